@@ -1,0 +1,50 @@
+"""The `goldpanel` command: Django's management commands, with ours in front."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.metadata import version
+
+from annotation.errors import InputError
+from annotation.site.home import home_folder
+
+COMMANDS = (
+    *("demo", "serve", "create", "update", "studies", "load_items", "load_answers", "add_member", "remove_member"),
+    *("progress", "withdraw", "requeue", "export", "report", "recover"),
+)
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command == "--version":
+        print(version("goldpanel"))
+        return
+    if command == "demo":
+        os.environ["GOLDPANEL_HOME"] = str(home_folder() / "demo")
+        for shared_service in ("DATABASE_URL", "CELERY_BROKER_URL"):
+            os.environ.pop(shared_service, None)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
+
+    from django.core.management import execute_from_command_line
+
+    try:
+        if sys.argv[1:] == ["help"] or command in ("--help", "-h"):
+            _print_help()
+        else:
+            execute_from_command_line(["goldpanel", *sys.argv[1:]])
+    except InputError as error:
+        sys.exit(f"goldpanel: {error}")
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _print_help() -> None:
+    import django
+
+    django.setup()
+    print("usage: goldpanel COMMAND [--help]\n")
+    for name in COMMANDS:
+        print(f"  {name:<15}{import_module(f'annotation.management.commands.{name}').Command.help}")
+    print(f"\nData lives in {home_folder()}. Set GOLDPANEL_HOME to use another folder.")

@@ -1,0 +1,45 @@
+"""Finding a column whatever its case or spacing."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from annotation.errors import InputError, quote, quote_all
+from annotation.i18n import gettext as _
+
+Names = Mapping[str, Sequence[str]]
+"""For each thing a reader looks for, the names its column may have, best first."""
+
+
+@lru_cache(maxsize=1024)
+def fold(name: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def match_columns(columns: Iterable[str], names: Names) -> dict[str, str]:
+    """The column that holds each thing. No column serves twice, and a thing's own name beats another's alias."""
+    unused = list(columns)
+    found: dict[str, str] = {}
+    for rank in range(max(map(len, names.values()))):
+        for thing, aliases in names.items():
+            if thing in found or rank >= len(aliases):
+                continue
+            alias = aliases[rank]
+            matches = [alias] if alias in unused else [column for column in unused if fold(column) == fold(alias)]
+            if len(matches) > 1:
+                raise InputError(
+                    _("The columns %(columns)s could each be %(name)s. Rename all but one.")
+                    % {"columns": quote_all(matches), "name": quote(alias)}
+                )
+            if matches:
+                found[thing] = matches[0]
+                unused.remove(matches[0])
+    return found
+
+
+def missing_column(name: str, columns: Iterable[str]) -> InputError:
+    return InputError(
+        _("There is no column named %(name)s. The columns are %(columns)s; rename the right one.")
+        % {"name": quote(name), "columns": quote_all(columns)}
+    )

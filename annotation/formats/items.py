@@ -1,0 +1,140 @@
+"""Rows to items."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from annotation.errors import InputError, quote
+from annotation.formats.cells import as_json, as_name, is_blank
+from annotation.formats.columns import missing_column
+from annotation.formats.table import Row, Table
+from annotation.i18n import gettext as _
+
+LARGEST_ITEM = 5_000_000
+MOST_OUTPUTS = 100
+ID_NAMES = ("id", "item", "item_id", "tid", "tweet_id")
+TEXT_NAMES = ("text", "tweet", "sentence", "content", "comment", "input", "source")
+OUTPUT_COLUMN = re.compile(r"outputs?[._: ]\s*(.+)", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class NewItem:
+    id: str
+    fields: dict[str, Any]
+    outputs: dict[str, str] | None
+
+
+def read_items(table: Table, *, shown: Sequence[str], with_outputs: bool) -> Iterator[tuple[int, NewItem]]:
+    """Each item with its line. Columns beyond the id, the shown fields and the outputs become hidden fields."""
+    names: dict[str, Sequence[str]] = {name: TEXT_NAMES if name == "text" else (name,) for name in shown}
+    names |= {"id": ID_NAMES, "truth": ("truth",)}
+    if with_outputs:
+        names |= {"outputs": ("outputs",), "system": ("system", "model"), "output": ("output",)}
+    by_system: dict[str, tuple[int, NewItem]] = {}
+    for line, (item, is_part) in table.parse(names, lambda found, all_: _row_parser(found, all_, shown, with_outputs)):
+        if not is_part:
+            yield line, item
+            continue
+        try:
+            _merge(by_system.setdefault(item.id, (line, item))[1], item)
+        except InputError as error:
+            table.refuse(line, error)
+    yield from by_system.values()
+
+
+def _row_parser(
+    found: dict[str, str], columns: list[str], shown: Sequence[str], with_outputs: bool
+) -> Callable[[Row], tuple[NewItem, bool]]:
+    """The parser also says whether the row holds just one of its item's outputs."""
+    for name in shown:
+        if name not in found:
+            raise missing_column(name, columns)
+    read_outputs, output_columns = _outputs_parser(found, columns) if with_outputs else (None, [])
+    is_part = with_outputs and found.get("output") in output_columns
+    id_column = found.get("id")
+    shown_columns = [(name, found[name]) for name in shown]
+    taken = {id_column, *output_columns, *(column for _name, column in shown_columns)}
+    hidden = [
+        ("truth" if column == found.get("truth") else column, column) for column in columns if column not in taken
+    ]
+
+    def parse(row: Row) -> tuple[NewItem, bool]:
+        fields = {name: _text(row[column], name) for name, column in shown_columns}
+        if fields and not "".join(fields.values()).strip():
+            raise InputError(_("The %(what)s is empty.") % {"what": shown[0]})
+        for name, column in hidden:
+            fields[name] = row[column]
+        outputs = read_outputs(row) if read_outputs else None
+        content = _serialised([fields, None if is_part else outputs])
+        if id_column is None or is_blank(row[id_column]):
+            # An id made from the content keeps a second load of the same file from adding anything.
+            return NewItem(hashlib.blake2b(content, digest_size=8).hexdigest(), fields, outputs), is_part
+        return NewItem(as_name(row[id_column], "id"), fields, outputs), is_part
+
+    return parse
+
+
+def _outputs_parser(found: dict[str, str], columns: list[str]) -> tuple[Callable[[Row], dict[str, str]], list[str]]:
+    if "outputs" in found:
+        return lambda row: _outputs(as_json(row[found["outputs"]])), [found["outputs"]]
+    if "system" in found and "output" in found:
+        system, output = found["system"], found["output"]
+        return lambda row: _outputs({as_name(row[system], "system"): row[output]}), [system, output]
+    systems = {column: match[1] for column in columns if (match := OUTPUT_COLUMN.fullmatch(column))}
+    if systems:
+        return lambda row: _outputs({systems[name]: row[name] for name in systems if not is_blank(row[name])}), [
+            *systems
+        ]
+    raise InputError(
+        _(
+            "This study asks about outputs. Give them as an “outputs” object, as one column per system named like "
+            "“output_NAME”, or as one row per system with the columns “system” and “output”."
+        )
+    )
+
+
+def _outputs(given: Any) -> dict[str, str]:
+    if not isinstance(given, dict) or not 0 < len(given) <= MOST_OUTPUTS:
+        raise InputError(
+            _('An item needs from 1 to %(limit)d outputs, as {"system": "text"}.') % {"limit": MOST_OUTPUTS}
+        )
+    return {as_name(system, "system"): _text(text, system) for system, text in given.items()}
+
+
+def _merge(item: NewItem, part: NewItem) -> None:
+    outputs = item.outputs or {}
+    for name, value in part.fields.items():
+        if item.fields.setdefault(name, value) != value:
+            raise InputError(
+                _("The rows of item %(id)s differ in %(name)s. Only “system” and “output” may differ.")
+                % {"id": quote(item.id), "name": quote(name)}
+            )
+    for system, text in (part.outputs or {}).items():
+        if outputs.get(system, text) != text:
+            raise InputError(
+                _("Item %(id)s has two outputs from %(system)s.") % {"id": quote(item.id), "system": quote(system)}
+            )
+        if system not in outputs:
+            item.outputs = _outputs(outputs | {system: text})
+
+
+def _text(cell: Any, name: str) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, dict | list):
+        raise InputError(_("%(name)s must be text, not %(value)s.") % {"name": quote(name), "value": quote(cell)})
+    return "" if cell is None else orjson.dumps(cell).decode()
+
+
+def _serialised(content: Any) -> bytes:
+    try:
+        data = orjson.dumps([content], option=orjson.OPT_SORT_KEYS)
+    except orjson.JSONEncodeError:
+        raise InputError(_("The item is nested more than 250 levels deep.")) from None
+    if len(data) > LARGEST_ITEM:
+        raise InputError(_("The item is larger than the limit of %(limit)d MB.") % {"limit": LARGEST_ITEM // 10**6})
+    return data

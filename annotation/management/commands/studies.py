@@ -1,0 +1,15 @@
+from typing import Any
+
+from annotation.management.base import GoldpanelCommand
+from annotation.models import Study
+from annotation.reports.text import as_table
+
+
+class Command(GoldpanelCommand):
+    help = "List the studies."
+
+    def handle(self, *arguments: Any, **options: Any) -> None:
+        if rows := [(study.slug, study.item_count, study.title) for study in Study.objects.order_by("slug")]:
+            self.say(as_table([("Study", "Items", "Title"), *rows]))
+        else:
+            self.note("There are no studies yet. Make one with `goldpanel create`.")

@@ -1,0 +1,49 @@
+import time
+
+from django.db import models
+from django.db.models import Q
+
+from annotation.models.fields import JSONText
+from annotation.models.study import Study
+
+
+class Job(models.Model):
+    QUEUED, RUNNING, DONE, FAILED = "queued", "running", "done", "failed"
+    UNFINISHED = (QUEUED, RUNNING)
+
+    study = models.ForeignKey(Study, models.CASCADE)
+    kind = models.CharField(max_length=20)
+    arguments = JSONText(default=dict)
+    state = models.CharField(max_length=10, default=QUEUED)
+    progress = models.FloatField(default=0)
+    attempts = models.IntegerField(default=0)
+    seen_at = models.FloatField(default=time.time)
+    result = JSONText(null=True)
+    error = models.TextField(default="")
+
+    class Meta:
+        db_table = "job"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study"],
+                condition=Q(kind="report", state__in=["queued", "running"]),
+                name="job_one_report_at_a_time",
+            )
+        ]
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state not in self.UNFINISHED
+
+
+class SavedReport(models.Model):
+    """The latest report, kept until the study's version moves on."""
+
+    study = models.OneToOneField(Study, models.CASCADE)
+    version = models.BigIntegerField()
+    computed_at = models.FloatField()
+    report = JSONText()
+    charts = JSONText()
+
+    class Meta:
+        db_table = "saved_report"

@@ -1,0 +1,103 @@
+import hashlib
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from annotation.models.study import Study
+
+
+def digest(secret: str) -> str:
+    """Links and tokens are stored only as this. They are long and random, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class User(AbstractUser):
+    """An account. A superuser owns the installation; someone who came by invitation may have no password."""
+
+    @property
+    def display_name(self) -> str:
+        return self.first_name or self.username
+
+    @property
+    def can_create_studies(self) -> bool:
+        return self.is_superuser or self.member_set.filter(role=Member.Role.OWNER).exists()
+
+
+class Member(models.Model):
+    class Role(models.TextChoices):
+        ANNOTATOR = "annotator", _("Annotator")
+        LEAD = "lead", _("Lead")
+        OWNER = "owner", _("Owner")
+
+    class Source(models.TextChoices):
+        INVITED = "invited", _("Invited")
+        IMPORTED = "imported", _("Imported")
+        SIMULATED = "simulated", _("Simulated")
+
+    study = models.ForeignKey(Study, models.CASCADE, db_index=False)
+    user = models.ForeignKey(User, models.SET_NULL, null=True)
+    name = models.CharField(max_length=200)
+    role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
+    source = models.CharField(max_length=10, choices=Source, default=Source.INVITED)
+    removed = models.BooleanField(default=False)
+
+    answered = models.IntegerField(default=0)
+    answered_at = models.FloatField(null=True)
+    cursor = models.IntegerField(default=0)
+    """No item up to this position has a seat for them, unless it was reopened."""
+    reopening_cursor = models.BigIntegerField(default=0)
+
+    class Meta:
+        db_table = "member"
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="member_name_unique"),
+            models.UniqueConstraint(fields=["study", "user"], name="member_user_unique"),
+            models.CheckConstraint(
+                condition=Q(user=None) | Q(source="invited", removed=False), name="member_sign_in_only_if_invited"
+            ),
+        ]
+
+    @property
+    def can_lead(self) -> bool:
+        return self.role in (self.Role.LEAD, self.Role.OWNER)
+
+    @property
+    def can_manage(self) -> bool:
+        return self.role == self.Role.OWNER
+
+    @property
+    def is_on_panel(self) -> bool:
+        """Whether "everyone" includes them. An owner's or a lead's answers count, but nobody waits for them."""
+        return self.role == self.Role.ANNOTATOR and not self.removed
+
+
+class Link(models.Model):
+    """A one-time link. An invitation names a member; recovery and device links name an account."""
+
+    class Purpose(models.TextChoices):
+        FIRST_OWNER = "first_owner"
+        INVITATION = "invitation"
+        RECOVERY = "recovery"
+        DEVICE = "device"
+
+    purpose = models.CharField(max_length=12, choices=Purpose)
+    digest = models.CharField(max_length=64, unique=True)
+    member = models.ForeignKey(Member, models.CASCADE, null=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True)
+    expires_at = models.FloatField()
+    used = models.BooleanField(default=False)
+
+    class Meta:
+        db_table = "link"
+
+
+class Token(models.Model):
+    """API access as one member of one study."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    member = models.ForeignKey(Member, models.CASCADE)
+
+    class Meta:
+        db_table = "token"

@@ -1,0 +1,100 @@
+"""Plain SQL for the queue and for bulk work, where building an ORM query costs many times what running it does."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import connection, models, transaction
+
+from annotation.models.fields import JSONText, from_json, to_json
+from annotation.site.home import file_lock
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A write transaction. SQLite's own lock is polled with ever longer sleeps; a file lock wakes the next at once."""
+    with ExitStack() as stack:
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            stack.enter_context(file_lock(settings.HOME / "write.lock"))
+        stack.enter_context(transaction.atomic())
+        yield
+
+
+def query(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchall() if cursor.description else []
+
+
+def select(model: type[Row], condition: str, *parameters: Any) -> list[Row]:
+    """Rows as model instances. `condition` is the SQL after WHERE, in which the table is called `t`."""
+    names, json_names, statement = _layout(model)
+    return [
+        model.from_db(
+            "default",
+            names,
+            [from_json(value) if name in json_names else value for name, value in zip(names, row, strict=True)],
+        )
+        for row in query(f"{statement} WHERE {condition}", *parameters)
+    ]
+
+
+def get(model: type[Row], primary_key: int) -> Row:
+    return select(model, "id = %s", primary_key)[0]
+
+
+def insert(row: Row) -> Row:
+    names = _layout(type(row))[0][1:]
+    [(row.pk,)] = query(f"{_insert_statement(type(row), names)} RETURNING id", *_stored(row, names))
+    return row
+
+
+def update(row: models.Model, **changes: Any) -> None:
+    """Sets and stores those values that differ. The caller holds the lock that keeps `row` current."""
+    names = [name for name, value in changes.items() if getattr(row, name) != value]
+    if not names:
+        return
+    for name in names:
+        setattr(row, name, changes[name])
+    assignments = ", ".join(f'"{name}" = %s' for name in names)
+    query(f"UPDATE {row._meta.db_table} SET {assignments} WHERE id = %s", *_stored(row, names), row.pk)
+
+
+def insert_many(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """`rows` hold values as they are stored. Columns not named get their database defaults."""
+    execute_many(_insert_statement(model, names), rows)
+
+
+def execute_many(sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, rows)
+
+
+def placeholders(values: Sequence[Any]) -> str:
+    return ", ".join(["%s"] * len(values))
+
+
+@cache
+def _layout(model: type[models.Model]) -> tuple[list[str], set[str], str]:
+    fields = model._meta.concrete_fields
+    names = [field.attname for field in fields]
+    columns = ", ".join(f't."{name}"' for name in names)
+    return (
+        names,
+        {field.attname for field in fields if isinstance(field, JSONText)},
+        f"SELECT {columns} FROM {model._meta.db_table} t",
+    )
+
+
+def _insert_statement(model: type[models.Model], names: Sequence[str]) -> str:
+    columns = ", ".join(f'"{name}"' for name in names)
+    return f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({placeholders(names)})"
+
+
+def _stored(row: models.Model, names: Sequence[str]) -> list[Any]:
+    json_names = _layout(type(row))[1]
+    return [to_json(getattr(row, name)) if name in json_names else getattr(row, name) for name in names]

@@ -1,0 +1,69 @@
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from django.db import connection, models
+
+from annotation.models import sql
+from annotation.models.fields import JSONText
+from annotation.questions.definition import Definition
+
+UNLIMITED_SEATS = 2**31 - 1
+
+
+def random_id() -> str:
+    return secrets.token_hex(8)
+
+
+@lru_cache(maxsize=256)
+def _parse_definition(text: str) -> Definition:
+    return Definition.model_validate_json(text)
+
+
+class Study(models.Model):
+    slug = models.SlugField(unique=True, max_length=60)
+    uid = models.CharField(max_length=16, default=random_id)
+    """Tells this study's data in a browser's storage from that of another installation at the same address."""
+    definition_json = models.TextField()
+    created_at = models.FloatField(default=time.time)
+
+    item_count = models.IntegerField(default=0)
+    """Items up to this position are published. Any beyond it belong to a load that has not finished."""
+    field_names = JSONText(default=list)
+    loader = models.CharField(max_length=16, default="")
+    """The one load that may write items now."""
+    loader_seen_at = models.FloatField(default=0)
+
+    reopenings = models.BigIntegerField(default=0)
+    """The last number given to a reopened item."""
+    version = models.BigIntegerField(default=0)
+    """Rises with everything that can change the report."""
+
+    class Meta:
+        db_table = "study"
+
+    @property
+    def definition(self) -> Definition:
+        return _parse_definition(self.definition_json)
+
+    @property
+    def title(self) -> str:
+        return self.definition.title or self.slug
+
+    @property
+    def seats_per_item(self) -> int:
+        wanted = self.definition.answers_per_item
+        return UNLIMITED_SEATS if wanted == "all" else wanted
+
+    def mark_changed(self) -> None:
+        sql.update(self, version=self.version + 1)
+
+
+@contextmanager
+def locked_study(study_id: int) -> Iterator[Study]:
+    """The lock under which a study's seats, counters and cursors change. On SQLite, the transaction is that lock."""
+    with sql.writing():
+        lock = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
+        yield sql.select(Study, f"id = %s{lock}", study_id)[0]

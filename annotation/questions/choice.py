@@ -1,0 +1,20 @@
+from collections.abc import Sequence
+from typing import Any
+
+from annotation.questions.base import Texts
+from annotation.questions.categorical import Categorical
+
+
+class Choice(Categorical):
+    """One of several options. The value is the option's key."""
+
+    gold_suffixes = ("tie", "votes")
+
+    def clean(self, value: Any, texts: Texts) -> str:
+        return self._clean_key(value)
+
+    def from_cell(self, cell: Any, texts: Texts) -> Any:
+        return self._key_from_cell(cell)
+
+    def gold(self, values: Sequence[str], texts: Texts) -> tuple[Any, ...]:
+        return self._majority(values)

@@ -1,0 +1,111 @@
+"""A study's definition: what is shown, what is asked, and of how many people."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
+
+from annotation.errors import quote, quote_all
+from annotation.formats.columns import fold
+from annotation.i18n import gettext as _
+from annotation.questions import QUESTION_TYPES
+from annotation.questions.base import Keys, Question, Settings
+
+MOST_ANSWERS_PER_ITEM = 1000
+FIXED_COLUMNS = (
+    *("id", "item", "annotator", "system", "output", "outputs", "position"),
+    *("answers", "complete", "status", "source", "submitted_at", "seconds"),
+)
+
+
+def _typed_question(given: Any) -> Question:
+    kind = given.get("type") if isinstance(given, dict) else None
+    if not isinstance(kind, str) or kind not in QUESTION_TYPES:
+        raise ValueError(_("A question needs a “type”, one of %(valid)s.") % {"valid": quote_all(QUESTION_TYPES)})
+    return QUESTION_TYPES[kind].model_validate(given)
+
+
+def _answers_per_item(given: Any) -> Any:
+    text = str(given).strip().lower() if isinstance(given, str | int) else ""
+    if text == "all":
+        return text
+    if text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MOST_ANSWERS_PER_ITEM:
+        return int(text)
+    raise ValueError(_("Give a number from 1 to %(limit)d, or “all”.") % {"limit": MOST_ANSWERS_PER_ITEM})
+
+
+class Definition(Settings):
+    title: str = Field(default="", max_length=200)
+    description: str = ""
+    guidelines: str = ""
+    """Markdown."""
+    show: Keys = ["text"]
+    """The fields that annotators see. All others are hidden."""
+    answers_per_item: Annotated[int | Literal["all"], BeforeValidator(_answers_per_item)] = 3
+    max_skips: int = Field(default=3, ge=1, le=1_000_000)
+    hold_minutes: float = Field(default=30, gt=0, le=7 * 24 * 60)
+    questions: list[Annotated[SerializeAsAny[Question], BeforeValidator(_typed_question)]] = Field(
+        min_length=1, max_length=50
+    )
+
+    @model_validator(mode="after")
+    def _check_questions(self) -> Self:
+        if reserved := {"output", "outputs", "system"}.intersection(self.show):
+            raise ValueError(
+                _("%(name)s cannot be under “show”. Outputs are shown, blinded, by a question with “per: output”.")
+                % {"name": quote(reserved.pop())}
+            )
+        if not self.show and not self.has_outputs:
+            raise ValueError(_("“show” is empty, so annotators would see nothing."))
+        earlier: dict[str, Question] = {}
+        columns = {fold(name) for name in (*FIXED_COLUMNS, *self.show)}
+        for question in self.questions:
+            for column in gold_columns(question):
+                if fold(column) in columns:
+                    raise ValueError(
+                        _("The name %(name)s would stand twice in an export. Give the question %(question)s another.")
+                        % {"name": quote(column), "question": quote(question.name)}
+                    )
+                columns.add(fold(column))
+            if unseen := set(question.needs_shown()) - set(self.show):
+                raise ValueError(
+                    _("%(question)s is about the field %(name)s, which is not under “show”.")
+                    % {"question": quote(question.name), "name": quote(unseen.pop())}
+                )
+            _check_dependency(question, earlier)
+            earlier[question.name] = question
+        return self
+
+    @cached_property
+    def by_name(self) -> dict[str, Question]:
+        return {question.name: question for question in self.questions}
+
+    @cached_property
+    def has_outputs(self) -> bool:
+        return any(question.per == "output" for question in self.questions)
+
+    @property
+    def everyone_answers(self) -> bool:
+        return self.answers_per_item == "all"
+
+
+def gold_columns(question: Question) -> list[str]:
+    return [question.name, *(f"{question.name}_{suffix}" for suffix in (*question.gold_suffixes, "answers"))]
+
+
+def _check_dependency(question: Question, earlier: dict[str, Question]) -> None:
+    for name, keys in question.when.items():
+        names = {"question": quote(question.name), "parent": quote(name)}
+        if name not in earlier:
+            raise ValueError(_("%(question)s depends on %(parent)s, which must be an earlier question.") % names)
+        if not (valid := earlier[name].labels()):
+            raise ValueError(_("%(question)s cannot depend on %(parent)s, which has no fixed answers.") % names)
+        if earlier[name].per == "output" and question.per == "item":
+            raise ValueError(
+                _("%(question)s is asked per item, so it cannot depend on %(parent)s, asked per output.") % names
+            )
+        if not keys or not set(keys) <= valid.keys():
+            raise ValueError(
+                _("%(question)s must wait for answers that %(parent)s can have: %(valid)s.")
+                % (names | {"valid": quote_all(valid)})
+            )

@@ -1,0 +1,102 @@
+"""Study files and presets: YAML to a definition and back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from annotation.errors import InputError, quote, quote_all
+from annotation.formats.table import read_bytes, read_text
+from annotation.i18n import gettext as _
+from annotation.questions.definition import Definition
+
+LARGEST_STUDY_FILE = 1_000_000
+DEEPEST_NESTING = 20
+PRESET_FOLDER = Path(__file__).parent.parent / "presets"
+PRESETS = ("emoji-top3", "hate-rationale", "emoji-rating")
+
+
+def read_preset(name: str) -> Definition:
+    if name not in PRESETS:
+        raise InputError(
+            _("There is no preset %(name)s. The presets are %(valid)s.")
+            % {"name": quote(name), "valid": quote_all(PRESETS)}
+        )
+    return read_study_file(PRESET_FOLDER / f"{name}.yaml")
+
+
+def read_study_file(path: Path) -> Definition:
+    return parse_study(read_text(read_bytes(path, str(path), limit=LARGEST_STUDY_FILE), str(path)), str(path))
+
+
+def parse_study(text: str, file: str) -> Definition:
+    try:
+        _check_nesting(text, file)
+        # The base loader reads every scalar as text, so that keys such as no, 007 and 1.0 stay as they are written.
+        content = yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or getattr(error, "reason", "")
+        raise InputError(_("This is not valid YAML (%(cause)s).") % {"cause": cause}).at(
+            file, mark and mark.line + 1
+        ) from None
+    if not isinstance(content, dict):
+        raise InputError(_("A study file holds settings such as “title” and “questions”.")).at(file)
+    try:
+        return Definition.model_validate(content)
+    except ValidationError as error:
+        message, place = _first_problem(error)
+        raise InputError(message).at(file, _line_of(text, place) if place else None) from None
+
+
+def with_changes(definition: Definition, **changes: Any) -> Definition:
+    """The definition with those settings replaced for which a value is given."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    try:
+        return Definition.model_validate(definition.model_dump() | given)
+    except ValidationError as error:
+        raise InputError(_first_problem(error)[0]) from None
+
+
+def as_yaml(definition: Definition) -> str:
+    class Dumper(yaml.SafeDumper):
+        pass
+
+    Dumper.add_representer(
+        str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+    )
+    content = definition.model_dump(exclude_defaults=True)
+    content = {"title": definition.title, "answers_per_item": definition.answers_per_item} | content
+    return yaml.dump(content, Dumper=Dumper, allow_unicode=True, sort_keys=False, default_flow_style=None, width=120)
+
+
+def _check_nesting(text: str, file: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > DEEPEST_NESTING:
+            raise InputError(_("It is nested more than %(limit)d levels deep.") % {"limit": DEEPEST_NESTING}).at(file)
+
+
+def _first_problem(error: ValidationError) -> tuple[str, Sequence[int | str]]:
+    # A misspelt setting also shows up as a missing one; the misspelling is the more useful to hear of.
+    problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    message = problem["msg"].removeprefix("Value error, ").removesuffix(".") + "."
+    if problem["type"] == "extra_forbidden":
+        message = _("There is no such setting here.")
+    setting = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), None)
+    return f"{setting}: {message}" if setting else message, problem["loc"]
+
+
+def _line_of(text: str, place: Sequence[int | str]) -> int:
+    node = yaml.compose(text, yaml.BaseLoader)
+    line = 0
+    for part in place:
+        if isinstance(node, yaml.MappingNode) and (pairs := [pair for pair in node.value if pair[0].value == part]):
+            line, node = pairs[-1][0].start_mark.line, pairs[-1][1]
+        elif isinstance(node, yaml.SequenceNode) and isinstance(part, int):
+            node = node.value[part]
+            line = node.start_mark.line
+    return line + 1

@@ -1,0 +1,1 @@
+"""A study's answers in; gold, a report and its charts out."""

@@ -1,0 +1,51 @@
+"""One of the two processes that `serve` starts: `python -m annotation.site.child (web | jobs) ADDRESS PORT`."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+
+MOST_WEB_PROCESSES = 4
+THREADS_PER_WEB_PROCESS = 8
+
+
+def run_web(address: str, port: int) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    Granian(
+        "annotation.site.wsgi:application",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=min(os.cpu_count() or 1, MOST_WEB_PROCESSES),
+        blocking_threads=THREADS_PER_WEB_PROCESS,
+        blocking_threads_idle_timeout=600,
+        websockets=False,
+        log_level=LogLevels.error,
+    ).serve()
+
+
+def run_jobs() -> None:
+    from annotation.site.celery import app
+
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")  # a risk with pickle, not JSON
+    os.nice(5)  # annotators' requests come first
+    quiet = ["--loglevel=ERROR", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.start(["--quiet", "worker", "--concurrency=2", *quiet])
+
+
+def _end_with_parent(parent_pipe: int) -> None:
+    """The pipe closes when `serve` dies, even by kill -9; a child that lived on would keep the port."""
+    os.read(parent_pipe, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, args=[os.dup(sys.stdin.fileno())], daemon=True).start()
+    if sys.argv[1] == "web":
+        run_web(sys.argv[2], int(sys.argv[3]))
+    else:
+        run_jobs()

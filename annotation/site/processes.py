@@ -1,0 +1,86 @@
+"""The web server and the job worker, run and watched together."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPConnection, HTTPException
+
+from annotation.errors import InputError
+
+START_WITHIN_SECONDS = 60
+STOP_WITHIN_SECONDS = 3
+
+
+def check_port(host: str, port: int) -> str:
+    """The address to listen on. The web server shares ports, so it would not notice another Goldpanel on this one."""
+    try:
+        family, _kind, _protocol, _name, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        socket.create_server((host, port), family=family).close()
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another with --host or --port."
+        ) from None
+    return str(address[0])
+
+
+def supervise(address: str, port: int, when_ready: Callable[[], None]) -> None:
+    """Runs until told to stop, restarting either child if it dies."""
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup stays nohup
+            signal.signal(number, lambda *_: stopping.set())
+    web = ("web", address, str(port))
+    children = {web: _start(*web)}
+    try:
+        deadline = time.monotonic() + START_WITHIN_SECONDS
+        while not _is_healthy(address, port):
+            if stopping.wait(0.02):
+                return
+            if children[web].poll() is not None or time.monotonic() > deadline:
+                raise InputError("The web server did not start; its messages are above.")
+        when_ready()
+        jobs = ("jobs", "", "")
+        children[jobs] = _start(*jobs)
+        while not stopping.wait(1):
+            for arguments, child in children.items():
+                if child.poll() is not None:
+                    print(f"The {arguments[0]} process stopped; starting it again.", file=sys.stderr)
+                    _stop(child)
+                    children[arguments] = _start(*arguments)
+    finally:
+        for child in children.values():
+            child.terminate()
+        for child in children.values():
+            _stop(child)
+
+
+def _start(*arguments: str) -> "subprocess.Popen[bytes]":
+    # -P keeps the working folder off the import path, where a user's own api.py would shadow ours.
+    command = [sys.executable, "-P", "-m", "annotation.site.child", *arguments]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True)
+
+
+def _stop(child: "subprocess.Popen[bytes]") -> None:
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(STOP_WITHIN_SECONDS)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.communicate()
+
+
+def _is_healthy(address: str, port: int) -> bool:
+    connection = HTTPConnection({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address), port, timeout=5)
+    try:
+        connection.request("GET", "/healthz", headers={"Host": "localhost"})
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()

@@ -1,0 +1,1 @@
+"""Arrays in, frozen dataclasses out. Definitions are in docs/methods.md."""

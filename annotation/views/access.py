@@ -1,0 +1,41 @@
+"""Finding a study and checking access in one step. Whoever may not see a page is told that it does not exist."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Literal
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+from annotation.models import Member, User
+
+View = Callable[..., HttpResponseBase]
+
+
+def signed_in_user(request: HttpRequest) -> User:
+    assert isinstance(request.user, User), "the middleware lets nobody else this far"
+    return request.user
+
+
+def study_page(need: Literal["annotate", "lead", "manage"]) -> Callable[[View], View]:
+    """The view gets the visitor's membership in place of the slug."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            member = (
+                Member.objects.select_related("study").filter(study__slug=slug, user=signed_in_user(request)).first()
+            )
+            if member is None or not {"annotate": True, "lead": member.can_lead, "manage": member.can_manage}[need]:
+                raise Http404
+            return view(request, member, **arguments)
+
+        return checked
+
+    return decorate
+
+
+def render_in_study(
+    request: HttpRequest, member: Member, template: str, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    return render(request, template, {"member": member, "study": member.study, **context}, status=status)

@@ -1,0 +1,46 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+
+def problem(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": title}, status=status)
+    return render(request, "problem.html", {"title": title, "advice": advice}, status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    advice = _("If you run this installation, check that GOLDPANEL_URL is the address in your browser’s address bar.")
+    return _without_session(400, _("This request was not accepted"), advice)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(
+        request, 404, _("There is nothing here"), _("The address may be wrong, or your account may not have access.")
+    )
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return problem(
+        request,
+        403,
+        _("This form is out of date"),
+        _("Go back, reload the page and try again. Cookies must be allowed."),
+    )
+
+
+def locked_out(request: HttpRequest, *details: Any, **more: Any) -> HttpResponse:
+    return problem(request, 429, _("Too many attempts"), _("Wait 15 minutes before signing in again."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _without_session(
+        500, _("Something went wrong"), _("Answers that were saved are safe. The server’s log has the details.")
+    )
+
+
+def _without_session(status: int, title: str, advice: str) -> HttpResponse:
+    return HttpResponse(render_to_string("problem.html", {"title": title, "advice": advice}), status=status)

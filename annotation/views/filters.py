@@ -1,0 +1,32 @@
+import time
+from datetime import UTC, datetime
+
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince, timeuntil
+from django.utils.translation import gettext as _
+from markdown_it import MarkdownIt
+
+from annotation.reports.text import figure
+
+register = template.Library()
+register.filter("figure", figure)
+
+_markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(_markdown.render(text))
+
+
+@register.filter
+def ago(moment: float) -> str:
+    if time.time() - moment < 60:
+        return _("just now")
+    return _("%(time)s ago") % {"time": timesince(datetime.fromtimestamp(moment, UTC), depth=1)}
+
+
+@register.filter
+def until(moment: float) -> str:
+    return timeuntil(datetime.fromtimestamp(moment + 60, UTC), depth=1)

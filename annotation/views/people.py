@@ -1,0 +1,80 @@
+"""A study's members and their invitations."""
+
+import time
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from annotation.errors import InputError
+from annotation.models import Link, Member
+from annotation.site.address import base_url, is_local
+from annotation.views.access import render_in_study, study_page
+from annotation.work import members
+from annotation.work.progress import skips_by_member, study_progress
+
+
+class InviteForm(forms.Form):
+    names = forms.CharField(
+        label=gettext_lazy("Names"),
+        widget=forms.Textarea({"rows": 3}),
+        help_text=gettext_lazy("One on each line. They appear in reports and exports, so pseudonyms are fine."),
+    )
+    role = forms.ChoiceField(
+        label=gettext_lazy("Role"),
+        choices=Member.Role.choices,
+        help_text=gettext_lazy("Leads also see answers and reports. Owners also invite, upload and change settings."),
+    )
+
+
+@study_page("lead")
+def people(request: HttpRequest, member: Member) -> HttpResponse:
+    study = member.study
+    if request.method == "POST" and not member.can_manage:
+        raise Http404
+    form = InviteForm(request.POST or None)
+    if form.is_valid():
+        names = [name for name in form.cleaned_data["names"].splitlines() if name.strip()]
+        try:
+            return _show_links(request, member, members.invite_new(study, names, role=form.cleaned_data["role"]))
+        except InputError as error:
+            form.add_error("names", str(error))
+    waiting = dict(Link.objects.filter(member__study=study, used=False).values_list("member", "expires_at"))
+    skips = skips_by_member(study)
+    context = {
+        "form": form,
+        "rows": [
+            (each, waiting.get(each.pk), skips.get(each.pk, 0)) for each in study.member_set.order_by("removed", "pk")
+        ],
+        "now": time.time(),
+        "new_links": request.session.pop(f"links:{study.pk}", None),
+        "local_url": base_url() if is_local(base_url()) else None,
+        "warning": study_progress(study).warning,
+    }
+    return render_in_study(request, member, "studies/people.html", context)
+
+
+@study_page("manage")
+@require_POST
+def change_member(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    others = member.study.member_set.filter(source=Member.Source.INVITED).exclude(pk=member.pk)
+    other = get_object_or_404(others, pk=member_id)
+    if "reissue" in request.POST:
+        return _show_links(request, member, [members.invite(member.study, other.name)])
+    if "revoke" in request.POST:
+        members.revoke_invitation(other)
+        messages.success(request, _("The link for %(name)s no longer works.") % {"name": other.name})
+    elif "remove" in request.POST:
+        members.remove(other)
+        messages.success(request, _("Removed %(name)s. Any answers of theirs are kept.") % {"name": other.name})
+    return redirect("people", member.study.slug)
+
+
+def _show_links(request: HttpRequest, member: Member, invited: list[tuple[Member, str]]) -> HttpResponse:
+    # After a redirect, reloading the page does not post again and replace the links just copied.
+    request.session[f"links:{member.study_id}"] = [(each.name, link) for each, link in invited]
+    return redirect("people", member.study.slug)

@@ -1,0 +1,124 @@
+"""The list of studies, a new study, and a study's settings."""
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from annotation.errors import InputError
+from annotation.formats.table import read_text, too_large
+from annotation.models import Member
+from annotation.questions.definition import Definition
+from annotation.questions.study_file import LARGEST_STUDY_FILE, PRESETS, as_yaml, parse_study, read_preset, with_changes
+from annotation.views.access import render_in_study, signed_in_user, study_page
+from annotation.work.progress import study_progress
+from annotation.work.studies import create_study, free_slug, update_study
+
+ANSWERS_PER_ITEM = gettext_lazy("Answers per item")
+
+
+class NewStudyForm(forms.Form):
+    source = forms.ChoiceField(choices=[(name, name) for name in (*PRESETS, "file")], initial=PRESETS[0])
+    file = forms.FileField(
+        label=gettext_lazy("Study file"), required=False, widget=forms.FileInput({"accept": ".yaml,.yml"})
+    )
+    title = forms.CharField(
+        label=gettext_lazy("Title"), required=False, max_length=200, help_text=gettext_lazy("Annotators see this.")
+    )
+    slug = forms.CharField(
+        label=gettext_lazy("Short name"),
+        required=False,
+        help_text=gettext_lazy("For addresses and commands. Made from the title if empty."),
+    )
+    answers_per_item = forms.CharField(
+        label=ANSWERS_PER_ITEM,
+        required=False,
+        help_text=gettext_lazy("A number, or “all” for every annotator. As above if empty."),
+    )
+
+    def definition(self) -> Definition:
+        given = self.cleaned_data
+        if given["source"] != "file":
+            definition = read_preset(given["source"])
+        elif not (file := given["file"]):
+            raise InputError(_("Choose a study file."))
+        elif file.size > LARGEST_STUDY_FILE:
+            raise too_large(LARGEST_STUDY_FILE).at(file.name)
+        else:
+            definition = parse_study(read_text(file.read(), file.name), file.name)
+        return with_changes(
+            definition, title=given["title"] or None, answers_per_item=given["answers_per_item"] or None
+        )
+
+
+class BasicsForm(forms.Form):
+    title = forms.CharField(label=gettext_lazy("Title"), max_length=200)
+    answers_per_item = forms.CharField(
+        label=ANSWERS_PER_ITEM,
+        help_text=gettext_lazy("A number, or “all”. Raising it opens more seats; lowering it never drops an answer."),
+    )
+    guidelines = forms.CharField(
+        label=gettext_lazy("Guidelines"),
+        required=False,
+        widget=forms.Textarea({"rows": 12}),
+        help_text=gettext_lazy("In Markdown."),
+    )
+
+
+class StudyFileForm(forms.Form):
+    yaml = forms.CharField(
+        label=gettext_lazy("Study file"),
+        max_length=LARGEST_STUDY_FILE,
+        widget=forms.Textarea({"rows": 24, "class": "code", "spellcheck": "false"}),
+    )
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    memberships = signed_in_user(request).member_set.select_related("study").order_by("-study__created_at")
+    cards = [(member, study_progress(member.study) if member.can_lead else None) for member in memberships]
+    return render(request, "studies/home.html", {"cards": cards})
+
+
+def new_study(request: HttpRequest) -> HttpResponse:
+    user = signed_in_user(request)
+    if not user.can_create_studies:
+        raise Http404
+    form = NewStudyForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            definition = form.definition()
+            slug = form.cleaned_data["slug"] or free_slug(slugify(definition.title)[:50] or "study")
+            return redirect("study", create_study(slug, definition, owner=user).slug)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "studies/new.html", {"form": form, "presets": {name: read_preset(name) for name in PRESETS}})
+
+
+@study_page("manage")
+def study_settings(request: HttpRequest, member: Member) -> HttpResponse:
+    study = member.study
+    definition = study.definition
+    is_file = "yaml" in request.POST
+    initial = {
+        "title": study.title,
+        "answers_per_item": definition.answers_per_item,
+        "guidelines": definition.guidelines,
+    }
+    basics = BasicsForm(None if is_file else request.POST or None, initial=initial)
+    whole = StudyFileForm(request.POST if is_file else None, initial={"yaml": as_yaml(definition)})
+    form = whole if is_file else basics
+    if form.is_valid():
+        given = {name: value.replace("\r\n", "\n") for name, value in form.cleaned_data.items()}
+        try:
+            update_study(
+                study, parse_study(given["yaml"], _("Study file")) if is_file else with_changes(definition, **given)
+            )
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, _("Saved. Annotators see the new wording when they next open the page."))
+            return redirect("settings", study.slug)
+    return render_in_study(request, member, "studies/settings.html", {"basics": basics, "whole": whole})

@@ -1,0 +1,32 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from annotation.views import accounts, annotating, dashboard, downloads, health, items, joining, people, studies
+
+in_study = [
+    path("", dashboard.dashboard, name="study"),
+    path("annotate/", annotating.annotate, name="annotate"),
+    path("report/", dashboard.report_section, name="report-section"),
+    path("charts/<slug:question>/<slug:kind>.svg", dashboard.chart, name="chart"),
+    path("items/", items.item_list, name="items"),
+    path("items/add/", items.upload, {"kind": "items"}, name="add-items"),
+    path("answers/add/", items.upload, {"kind": "answers"}, name="add-answers"),
+    path("loads/<int:job_id>/", items.load, name="load"),
+    path("people/", people.people, name="people"),
+    path("people/<int:member_id>/", people.change_member, name="change-member"),
+    path("export/", downloads.export_page, name="export"),
+    path("export/<slug:what>.<slug:file_format>", downloads.download, name="download"),
+    path("settings/", studies.study_settings, name="settings"),
+]
+
+urlpatterns = [
+    path("", studies.home, name="home"),
+    path("healthz", health.healthz, name="healthz"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", login_not_required(LogoutView.as_view()), name="sign-out"),
+    path("account/", accounts.account, name="account"),
+    path("join/<slug:secret>/", joining.join, name="join"),
+    path("new/", studies.new_study, name="new-study"),
+    path("studies/<slug:slug>/", include(in_study)),
+]

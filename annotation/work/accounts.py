@@ -1,0 +1,43 @@
+"""The installation's owner: becoming it, and getting back in."""
+
+from axes.utils import reset as lift_lockout
+from django.utils.translation import gettext as _
+
+from annotation.errors import InputError, quote_all
+from annotation.models import Link, Member, Study, User, sql
+from annotation.work import links, members
+
+
+def first_owner_link() -> str | None:
+    return None if User.objects.filter(is_superuser=True).exists() else links.issue(Link.Purpose.FIRST_OWNER)
+
+
+def recovery_link(username: str | None) -> str:
+    """For the named account, or for the installation's owner."""
+    if username is None:
+        owner = User.objects.filter(is_superuser=True).order_by("pk").first()
+        return links.issue(Link.Purpose.RECOVERY, user=owner) if owner else links.issue(Link.Purpose.FIRST_OWNER)
+    if user := User.objects.filter(username__iexact=username).first():
+        return links.issue(Link.Purpose.RECOVERY, user=user)
+    known = [user.username for user in User.objects.order_by("username") if user.has_usable_password()]
+    raise InputError(
+        _("There is no such account. The accounts with a password are: %(valid)s.") % {"valid": quote_all(known)}
+    )
+
+
+def set_up_account(link: Link, user: User) -> None:
+    """Saves the account, with its new password, that a first-owner or recovery link was used for."""
+    with sql.writing():
+        links.use_up(link)
+        user.is_superuser |= link.purpose == Link.Purpose.FIRST_OWNER
+        user.save()
+        lift_lockout(username=user.username)
+        links.revoke(Link.Purpose.DEVICE, user=user)
+        if user.is_superuser:
+            _adopt_studies(user, every=link.purpose == Link.Purpose.FIRST_OWNER)
+
+
+def _adopt_studies(user: User, *, every: bool) -> None:
+    owned = Member.objects.filter(role=Member.Role.OWNER, user__isnull=False).values("study")
+    for study in Study.objects.all() if every else Study.objects.exclude(pk__in=owned):
+        members.make_owner(study, user)

@@ -1,0 +1,41 @@
+"""What an annotator sees of an assignment: the shown fields, and outputs under keys that tell nothing."""
+
+import hashlib
+from typing import Any
+
+from annotation.models import Assignment, Item
+from annotation.questions.answers import Answers, clean_answers, rename_outputs
+from annotation.questions.definition import Definition
+
+
+def present(definition: Definition, assignment: Assignment) -> dict[str, Any]:
+    item = assignment.item
+    shown = {name: item.key if name == "id" else item.fields.get(name, "") for name in definition.show}
+    systems = _systems_by_key(assignment, item)
+    if definition.has_outputs:
+        shown["outputs"] = [{"key": key, "text": item.outputs[system]} for key, system in systems.items()]
+    presented = {
+        "assignment": assignment.pk,
+        "item": shown,
+        "status": assignment.status,
+        "revision": assignment.revision,
+    }
+    if assignment.answers is not None:
+        keys = {system: key for key, system in systems.items()}
+        presented["answers"] = rename_outputs(definition, assignment.answers, keys)
+    return presented
+
+
+def unblind(definition: Definition, assignment: Assignment, item: Item, given: Any) -> Answers:
+    """Checks the answers while they are still under keys, so that no error message can name a system."""
+    systems = _systems_by_key(assignment, item)
+    outputs = {key: item.outputs[system] for key, system in systems.items()}
+    return rename_outputs(definition, clean_answers(definition, given, item.fields, outputs), systems)
+
+
+def _systems_by_key(assignment: Assignment, item: Item) -> dict[str, str]:
+    # A key comes from the assignment and the place in its shuffled order, never from the system.
+    return {
+        hashlib.blake2b(f"{assignment.pk}:{place}".encode(), digest_size=5).hexdigest(): system
+        for place, system in enumerate(assignment.order or ())
+    }

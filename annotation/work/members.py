@@ -1,0 +1,101 @@
+"""Who belongs to a study."""
+
+import secrets
+from collections.abc import Sequence
+from itertools import count
+
+from django.utils.translation import gettext as _
+
+from annotation.errors import InputError, quote, quote_all
+from annotation.formats.cells import as_name
+from annotation.models import Assignment, Link, Member, Study, Token, User, sql
+from annotation.models.people import digest
+from annotation.models.study import locked_study
+from annotation.work import links, seats
+
+MOST_AT_ONCE = 500
+
+
+def invite(study: Study, name: str, *, role: str | None = None) -> tuple[Member, str]:
+    """The member, made if need be, and a new link for them."""
+    name = as_name(name, _("name"))
+    with locked_study(study.pk):
+        member = Member.objects.get_or_create(study=study, name=name)[0]
+        if member.source != Member.Source.INVITED:
+            raise InputError(
+                _("%(name)s came from a file of answers, and cannot sign in. Choose another name.")
+                % {"name": quote(name)}
+            )
+        sql.update(member, role=role or member.role, removed=False)
+        return member, links.issue(Link.Purpose.INVITATION, member=member)
+
+
+def invite_new(study: Study, names: Sequence[str], *, role: str) -> list[tuple[Member, str]]:
+    """Refuses a name that is in use, since its link would hand over that person's place."""
+    if not 0 < len(names) <= MOST_AT_ONCE:
+        raise InputError(_("Give from 1 to %(limit)d names, one on each line.") % {"limit": MOST_AT_ONCE})
+    invited = []
+    with locked_study(study.pk):
+        for name in names:
+            if Member.objects.filter(study=study, name=as_name(name, _("name"))).exists():
+                raise InputError(
+                    _("There is already someone named %(name)s. Names must differ within a study.")
+                    % {"name": quote(name)}
+                )
+            invited.append(invite(study, name, role=role))
+    return invited
+
+
+def accept_invitation(link: Link, user: User | None) -> User:
+    """Gives the membership, and nothing else, to the signed-in account or to a new one."""
+    assert link.member is not None
+    with locked_study(link.member.study_id) as study:
+        links.use_up(link)
+        member = sql.get(Member, link.member.pk)
+        if user is None:
+            user = User.objects.create_user(f"guest-{secrets.token_hex(8)}", first_name=member.name[:150])
+        elif Member.objects.filter(study=study, user=user).exclude(pk=member.pk).exists():
+            raise InputError(_("You are already in this study under another name."))
+        if member.user_id not in (None, user.pk):
+            member.token_set.all().delete()
+        sql.update(member, user_id=user.pk)
+    return user
+
+
+def issue_token(member: Member) -> str:
+    secret = secrets.token_urlsafe(32)
+    Token.objects.create(member=member, digest=digest(secret))
+    return secret
+
+
+def revoke_invitation(member: Member) -> None:
+    links.revoke(Link.Purpose.INVITATION, member=member)
+
+
+def remove(member: Member) -> None:
+    """Ends their access and frees their seats. Their answers stay, and still count."""
+    with locked_study(member.study_id) as study:
+        seats.expire(study, member.assignment_set.filter(status=Assignment.HELD))
+        member.link_set.all().delete()
+        member.token_set.all().delete()
+        if member.assignment_set.exists():
+            Member.objects.filter(pk=member.pk).update(removed=True, user=None)
+        else:
+            member.delete()
+
+
+def find_member(study: Study, name: str) -> Member:
+    if member := study.member_set.filter(name=name).first():
+        return member
+    names = study.member_set.order_by("name").values_list("name", flat=True)
+    raise InputError(
+        _("There is no member %(name)s. The members are: %(valid)s.") % {"name": quote(name), "valid": quote_all(names)}
+    )
+
+
+def make_owner(study: Study, user: User) -> None:
+    if study.member_set.filter(user=user).update(role=Member.Role.OWNER):
+        return
+    names = (user.display_name if number == 1 else f"{user.display_name} {number}" for number in count(1))
+    name = next(name for name in names if not study.member_set.filter(name=name).exists())
+    Member.objects.create(study=study, user=user, name=name, role=Member.Role.OWNER)

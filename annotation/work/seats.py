@@ -1,0 +1,170 @@
+"""How an item's seats are taken and given back. Every function here needs the study's lock."""
+
+import random
+import time
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from annotation.models import Assignment, Item, Member, Revision, Study, sql
+from annotation.models.item import OPEN_SQL
+
+AHEAD_GRACE_SECONDS = 5
+"""How long an item held ahead is safe from someone who has nothing else to do."""
+
+_NOT_YET_THEIRS = (
+    "NOT EXISTS (SELECT 1 FROM assignment own WHERE own.item_id = {} AND own.member_id = %s AND own.status <> "
+    "'expired')"
+)
+
+
+def claim(study: Study, member: Member, *, ahead: bool) -> Assignment | None:
+    """Holds the next seat for the member: on a reopened item if there is one, else on the earliest open item."""
+    item = _next_reopened(study, member) or _next_in_order(study, member)
+    if item is None:
+        return None
+    change_item(study, item, taken=item.taken + 1)
+    hold = {"status": Assignment.HELD, "held_at": time.time(), "ahead": ahead}
+    if expired := sql.select(Assignment, "item_id = %s AND member_id = %s", item.pk, member.pk):
+        assignment = expired[0]
+        sql.update(assignment, **hold)  # the order stays, since a page may still show it
+    else:
+        order = random.sample(list(item.outputs), len(item.outputs)) if item.outputs else None
+        assignment = sql.insert(
+            Assignment(study_id=study.pk, item_id=item.pk, member_id=member.pk, order=order, **hold)
+        )
+    assignment.item = item
+    return assignment
+
+
+def holds_in_the_way(study: Study, member: Member) -> list[Assignment]:
+    """One hold, if there is any, on a seat that the member could take: the longest-standing one held ahead first."""
+    return sql.select(
+        Assignment,
+        "t.study_id = %s AND t.status = 'held' AND (SELECT state FROM item WHERE item.id = t.item_id) = 'live' "
+        f"AND {_NOT_YET_THEIRS.format('t.item_id')} ORDER BY t.ahead DESC, t.held_at LIMIT 1",
+        study.pk,
+        member.pk,
+    )
+
+
+def expire(study: Study, holds: Iterable[Assignment]) -> None:
+    for hold in holds:
+        item = sql.get(Item, hold.item_id)
+        sql.update(hold, status=Assignment.EXPIRED, ahead=False)
+        # Its holder's cursor has passed the item even if nobody else's has.
+        change_item(study, item, taken=item.taken - 1, reopen=True)
+
+
+def record_skip(study: Study, assignment: Assignment) -> None:
+    if assignment.status not in (Assignment.HELD, Assignment.EXPIRED):
+        return  # a repeat, or a delayed skip of something answered since
+    item = sql.get(Item, assignment.item_id)
+    change_item(study, item, taken=item.taken - (assignment.status == Assignment.HELD), skips=item.skips + 1)
+    sql.update(assignment, status=Assignment.SKIPPED, ahead=False)
+
+
+def record_answers(
+    study: Study, member: Member, assignment: Assignment, item: Item, answers: Any, **details: Any
+) -> None:
+    """Counts if the member holds a seat or one is free; otherwise the answers are kept as surplus."""
+    now = time.time()
+    if assignment.answers is not None:
+        if answers != assignment.answers:
+            sql.insert(
+                Revision(assignment_id=assignment.pk, answers=assignment.answers, submitted_at=assignment.submitted_at)
+            )
+            sql.update(assignment, answers=answers, submitted_at=now)
+            study.mark_changed()
+        return
+    is_held = assignment.status == Assignment.HELD
+    counts = is_held or item.taken < item.seats
+    change_item(
+        study,
+        item,
+        taken=item.taken + (counts and not is_held),
+        answered=item.answered + counts,
+        skips=item.skips - (assignment.status == Assignment.SKIPPED),
+    )
+    status = Assignment.SUBMITTED if counts else Assignment.SURPLUS
+    sql.update(assignment, status=status, ahead=False, answers=answers, submitted_at=now, **details)
+    sql.update(member, answered=member.answered + 1, answered_at=now)
+    study.mark_changed()
+
+
+def add_answers(study: Study, counts: Mapping[int, int]) -> None:
+    """Seats for answers from elsewhere, by item id. Items that still want more go to the front of the queue."""
+    if not counts:
+        return
+    rows = sql.query(
+        f"SELECT id, state, taken, answered FROM item WHERE id IN ({sql.placeholders([*counts])}) ORDER BY id", *counts
+    )
+    wanted, reopenings, updates = study.seats_per_item, study.reopenings, []
+    for item_id, state, taken, answered in rows:
+        taken, answered = taken + counts[item_id], answered + counts[item_id]
+        if state == Item.SET_ASIDE and answered >= max(wanted, taken):
+            state = Item.LIVE
+        reopenings += taken < wanted
+        updates.append((state, max(wanted, taken), taken, answered, reopenings if taken < wanted else None, item_id))
+    sql.execute_many(
+        "UPDATE item SET state = %s, seats = %s, taken = %s, answered = %s, reopening = %s WHERE id = %s", updates
+    )
+    sql.update(study, reopenings=reopenings)
+
+
+def change_item(study: Study, item: Item, *, reopen: bool = False, **changes: Any) -> None:
+    """Stores the changes with all that follows from them: the seats, the state and a place in the reopened lane."""
+    after = vars(item) | changes
+    changes["seats"] = seats = max(study.seats_per_item, after["taken"])
+    if after["state"] != Item.WITHDRAWN:
+        skipped_too_often = after["skips"] >= study.definition.max_skips and after["answered"] < seats
+        changes["state"] = Item.SET_ASIDE if skipped_too_often else Item.LIVE
+    if changes.get("state") == Item.LIVE and after["taken"] < seats and (reopen or not item.is_open):
+        sql.update(study, reopenings=study.reopenings + 1)
+        changes["reopening"] = study.reopenings
+    sql.update(item, **changes)
+
+
+def _next_reopened(study: Study, member: Member) -> Item | None:
+    if member.reopening_cursor == study.reopenings:
+        return None
+    found = sql.select(
+        Item,
+        f"t.study_id = %s AND {OPEN_SQL} AND t.reopening > %s "
+        f"AND {_NOT_YET_THEIRS.format('t.id')} ORDER BY t.reopening LIMIT 1",
+        study.pk,
+        member.reopening_cursor,
+        member.pk,
+    )
+    sql.update(member, reopening_cursor=found[0].reopening if found else study.reopenings)
+    return found[0] if found else None
+
+
+def _next_in_order(study: Study, member: Member) -> Item | None:
+    found = sql.select(
+        Item,
+        f"t.study_id = %s AND {OPEN_SQL} AND t.position > %s AND t.position <= %s "
+        f"AND {_NOT_YET_THEIRS.format('t.id')} ORDER BY t.position LIMIT 1",
+        study.pk,
+        member.cursor,
+        study.item_count,
+        member.pk,
+    )
+    sql.update(member, cursor=found[0].position if found else study.item_count)
+    return found[0] if found else None
+
+
+def seats_left_for(study: Study, member: Member, *, holds: int, exact_up_to: int = 30) -> int:
+    """At most this many items remain for the member, holds included. It is exact near the end, where that is cheap."""
+    open_items = f"SELECT t.id FROM item t WHERE t.study_id = %s AND {OPEN_SQL}"
+    [(found, for_them)] = sql.query(
+        f"SELECT COUNT(*), COUNT(*) FILTER (WHERE {_NOT_YET_THEIRS.format('candidate.id')}) FROM ("
+        f"SELECT * FROM ({open_items} AND t.position > %s AND t.position <= %s LIMIT %s) in_order UNION "
+        f"SELECT * FROM ({open_items} AND t.reopening > %s LIMIT %s) reopened) candidate",
+        member.pk,
+        *(study.pk, member.cursor, study.item_count, exact_up_to),
+        *(study.pk, member.reopening_cursor, exact_up_to),
+    )
+    if found < exact_up_to:
+        return holds + for_them
+    beyond_cursors = study.item_count - member.cursor + study.reopenings - member.reopening_cursor
+    return min(holds + beyond_cursors, study.item_count - member.answered)

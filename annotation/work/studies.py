@@ -1,0 +1,111 @@
+"""Making a study, and changing it without changing what its answers mean."""
+
+import re
+from itertools import count
+from typing import Any
+
+from django.db import IntegrityError
+from django.db.models import Case, F, Q, Value, When
+from django.db.models.functions import Greatest
+from django.utils.translation import gettext as _
+
+from annotation.errors import InputError, quote, quote_all
+from annotation.models import Item, Member, Study, User, sql
+from annotation.models.study import locked_study
+from annotation.questions.definition import Definition
+from annotation.work import members
+
+SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}", re.IGNORECASE | re.ASCII)
+
+
+def create_study(slug: str, definition: Definition, *, owner: User | None = None) -> Study:
+    """Without an `owner`, as from the command line, the study goes to whoever owns the installation."""
+    if not SLUG.fullmatch(slug):
+        raise InputError(
+            _("%(slug)s cannot be a study’s short name. Use up to 60 letters, digits, - and _.") % {"slug": quote(slug)}
+        )
+    try:
+        with sql.writing():
+            study = Study.objects.create(slug=slug, definition_json=definition.model_dump_json())
+            for user in [owner] if owner else User.objects.filter(is_superuser=True):
+                members.make_owner(study, user)
+    except IntegrityError:
+        raise InputError(_("There is already a study with the short name %(slug)s.") % {"slug": quote(slug)}) from None
+    return study
+
+
+def free_slug(wish: str) -> str:
+    slugs = (wish if number == 1 else f"{wish}-{number}" for number in count(1))
+    return next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists())
+
+
+def find_study(slug: str) -> Study:
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    slugs = list(Study.objects.order_by("slug").values_list("slug", flat=True))
+    if not slugs:
+        raise InputError(_("There are no studies yet. Make one with `goldpanel create`."))
+    raise InputError(
+        _("There is no study %(slug)s. The studies are %(valid)s.") % {"slug": quote(slug), "valid": quote_all(slugs)}
+    )
+
+
+def update_study(study: Study, definition: Definition) -> Study:
+    with locked_study(study.pk) as study:
+        before = study.definition
+        if Member.objects.filter(study=study, answered__gt=0).exists():
+            _check_same_meaning(before, definition)
+        if study.item_count or study.loader:
+            _check_fits_items(study, definition)
+        sql.update(study, definition_json=definition.model_dump_json())
+        if (before.answers_per_item, before.max_skips) != (definition.answers_per_item, definition.max_skips):
+            _reseat(study)
+        study.mark_changed()
+    return study
+
+
+def _check_same_meaning(before: Definition, after: Definition) -> None:
+    def meaning(definition: Definition, name: str) -> Any:
+        return name in definition.by_name and definition.by_name[name].meaning()
+
+    for name in before.by_name | after.by_name:
+        if meaning(before, name) != meaning(after, name):
+            raise InputError(
+                _(
+                    "The question %(name)s cannot be added, removed or redefined, because answers exist that would "
+                    "then mean something else. Prompts, labels, hotkeys and guidelines can change."
+                )
+                % {"name": quote(name)}
+            )
+        old_labels = before.by_name[name].labels()
+        for key, label in after.by_name[name].labels().items():
+            if label != old_labels[key] and label in old_labels.values():
+                raise InputError(
+                    _("The label %(label)s would move to another option, turning the existing answers around.")
+                    % {"label": quote(label)}
+                )
+
+
+def _check_fits_items(study: Study, definition: Definition) -> None:
+    if definition.has_outputs != study.definition.has_outputs:
+        raise InputError(_("Items are loaded, so it is too late to change whether the study has outputs."))
+    newly_shown = set(definition.show) - {"id", *study.definition.show}
+    for name in newly_shown - set(study.field_names):
+        raise InputError(_("The items have no field %(name)s to show.") % {"name": quote(name)})
+    for key, fields in Item.objects.filter(study=study).values_list("key", "fields").iterator() if newly_shown else ():
+        for name in newly_shown:
+            if not isinstance(fields.get(name), str):
+                raise InputError(
+                    _("Item %(id)s has no text under %(name)s to show.") % {"id": quote(key), "name": quote(name)}
+                )
+
+
+def _reseat(study: Study) -> None:
+    """What `seats.change_item` does for one item, for all at once. Cursors go back, so no lane is needed."""
+    items = Item.objects.filter(study=study)
+    items.update(seats=Greatest(F("taken"), study.seats_per_item))
+    skipped_too_often = Q(skips__gte=study.definition.max_skips, answered__lt=F("seats"))
+    items.filter(skips__gt=0).exclude(state=Item.WITHDRAWN).update(
+        state=Case(When(skipped_too_often, then=Value(Item.SET_ASIDE)), default=Value(Item.LIVE))
+    )
+    Member.objects.filter(study=study).update(cursor=0)

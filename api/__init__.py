@@ -1,0 +1,1 @@
+"""The REST API. It has no rules of its own."""

@@ -1,0 +1,43 @@
+// Conveniences for the organizer's pages.
+
+/** An element with `data-poll` is replaced by its namesake from that address, until that has none. */
+async function poll(element) {
+  for (let delay = 150; element.dataset.poll; delay = Math.min(delay * 1.3, 2000)) {
+    await new Promise((resume) => setTimeout(resume, delay));
+    const reply = await fetch(element.dataset.poll).catch(() => null);
+    if (!reply?.ok) continue;
+    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById(element.id);
+    if (!fresh) return location.reload(); // signed out meanwhile
+    for (const { id } of element.querySelectorAll("details[open]")) fresh.querySelector(`#${id}`)?.setAttribute("open", "");
+    if (fresh.outerHTML === element.outerHTML) continue;
+    element.replaceWith(fresh);
+    element = fresh;
+  }
+}
+document.querySelectorAll("[data-poll]").forEach(poll);
+
+async function copy(button) {
+  const input = button.previousElementSibling;
+  input.select();
+  // The clipboard API exists only on HTTPS and on localhost.
+  if (navigator.clipboard) await navigator.clipboard.writeText(input.value);
+  else document.execCommand("copy");
+  button.textContent = button.dataset.copied;
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-copied]")) copy(target);
+  if (target.matches("[data-tick-all]")) {
+    for (const box of target.form.querySelectorAll("tbody [type=checkbox]")) box.checked = target.checked;
+  }
+});
+
+// A double click must not post twice: the second post would find a one-time link used up.
+const posted = new Set();
+document.addEventListener("submit", (event) => {
+  const { confirm: question, busy } = event.submitter?.dataset ?? {};
+  if (posted.has(event.target) || (question && !confirm(question))) return event.preventDefault();
+  if (event.target.method === "post") posted.add(event.target);
+  if (busy) Object.assign(event.submitter, { textContent: busy }).classList.add("working");
+});
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

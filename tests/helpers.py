@@ -1,0 +1,107 @@
+import json
+import os
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from annotation.formats.table import Table
+from annotation.models import Member
+from annotation.questions.study_file import PRESETS, parse_study, read_preset, with_changes
+from annotation.work import queue
+from annotation.work.exports import export
+from annotation.work.load_answers import load_answers
+from annotation.work.load_items import load_items
+from annotation.work.studies import create_study
+
+NO = {"hateful": "0"}
+YES = {"hateful": "1", "rationale": [{"start": 0, "end": 4}]}
+
+MIXED_STUDY = """
+title: Mixed
+show: [context, text]
+answers_per_item: 2
+questions:
+  - {name: topic, type: choice, options: [sport, news, other]}
+  - {name: clues, type: spans, field: context, required: false, when: {topic: [sport, news]}}
+  - {name: quality, type: rating, per: output, min: 1, max: 3}
+  - {name: errors, type: spans, per: output, when: {quality: [1, 2]}}
+  - {name: confidence, type: rating, min: 0, max: 100}
+"""
+MIXED_ITEM = {"id": "m", "context": "goal scored", "text": "Translate", "outputs": {"a": "one two", "b": "uno due"}}
+
+
+def missing(what):
+    """Skips a test for want of a browser or a server; in CI that is a failure."""
+    (pytest.fail if os.environ.get("TEST_EVERYTHING") else pytest.skip)(what)
+
+
+def json_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def parse_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+@contextmanager
+def table_of(content, name="file.jsonl", **options):
+    if isinstance(content, Path):
+        yield Table(content, content.name, **options)
+        return
+    if isinstance(content, list):
+        content = json_lines(content)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        yield Table(path, name, **options)
+
+
+def _load(loader, study, content, name, options):
+    study.refresh_from_db()
+    try:
+        with table_of(content, name, **options) as table:
+            return loader(study, table)
+    finally:
+        study.refresh_from_db()
+
+
+def add_items(study, content, name="file.jsonl", **options):
+    return _load(load_items, study, content, name, options)
+
+
+def add_answers(study, content, name="file.jsonl", **options):
+    return _load(load_answers, study, content, name, options)
+
+
+def texts(count, start=0):
+    return [{"id": f"i{number}", "text": f"text {number}"} for number in range(start, start + count)]
+
+
+def make_study(source="hate-rationale", items=(), slug="study", **changes):
+    definition = read_preset(source) if source in PRESETS else parse_study(source, "study.yaml")
+    study = create_study(slug, with_changes(definition, **changes))
+    if items:
+        add_items(study, texts(items) if isinstance(items, int) else items)
+    return study
+
+
+def annotators(study, count, start=0):
+    return [Member.objects.create(study=study, name=f"a{number}") for number in range(start, start + count)]
+
+
+def text_of(offered):
+    return offered and offered["item"]["text"]
+
+
+def answer_next(member, answers=NO):
+    offered = queue.take_next(member).next
+    if offered:
+        queue.submit(member, offered["assignment"], answers)
+    return text_of(offered)
+
+
+def exported(study, what):
+    study.refresh_from_db()
+    return parse_lines(b"".join(export(study, what, "jsonl")).decode())

@@ -1,0 +1,154 @@
+import pytest
+
+from annotation.errors import InputError
+from annotation.models import Assignment, Item, Member, Study
+from annotation.work import load_items as load_items_module
+from annotation.work import queue
+from annotation.work.exports import export
+from annotation.work.load_items import load_items
+from annotation.work.reporting import study_report
+from tests.helpers import (
+    MIXED_ITEM,
+    MIXED_STUDY,
+    NO,
+    YES,
+    add_answers,
+    add_items,
+    annotators,
+    answer_next,
+    exported,
+    make_study,
+    table_of,
+    texts,
+)
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_file_loaded_twice_adds_nothing_and_says_so():
+    study = make_study()
+    content = "text,lang\nuno,it\ntwo,en\n"
+    assert add_items(study, content, "x.csv").added == 2
+    again = add_items(study, content, "x.csv")
+    assert (again.added, again.known, study.item_count) == (0, 2, 2)
+    assert "2 were already there" in again.notes[0]
+
+
+def test_a_known_id_with_another_text_is_refused():
+    study = make_study(items=1)
+    with pytest.raises(InputError, match=r'line 2: The id "i0" already belongs to an item with different text'):
+        add_items(study, [{"id": "new", "text": "x"}, {"id": "i0", "text": "changed"}])
+    assert Item.objects.count() == 1
+
+
+def test_a_bad_row_at_line_9000_stores_nothing_unless_asked():
+    study = make_study()
+    rows = texts(9500)
+    rows[8999]["text"] = ""
+    with pytest.raises(InputError, match="line 9000: The text is empty"):
+        add_items(study, rows)
+    assert Item.objects.count() == study.item_count == 0
+    summary = add_items(study, rows, skip_bad_rows=True)
+    assert (summary.added, summary.problems) == (9499, ["file.jsonl, line 9000: The text is empty."])
+
+
+def test_nobody_sees_a_load_until_it_is_whole(monkeypatch):
+    monkeypatch.setattr(load_items_module, "ITEMS_PER_TRANSACTION", 2)
+    study = make_study()
+    [member] = annotators(study, 1)
+    during = []
+    with table_of(texts(5)) as table:
+        load_items(
+            study,
+            table,
+            lambda share: during.append((Item.objects.count(), answer_next(member), exported(study, "items"))),
+        )
+    assert during == [(2, None, []), (4, None, []), (5, None, [])]
+    assert answer_next(member) == "text 0"
+
+
+def test_what_a_killed_load_left_is_swept():
+    study = make_study(items=1)
+    Item.objects.create(study=study, position=2, seats=3, key="i1", fields={"text": "half loaded"})
+    Study.objects.update(loader="killed", loader_seen_at=0)
+    add_items(study, texts(2))
+    assert exported(study, "items") == texts(2)
+
+
+def test_stored_text_is_exact():
+    items = [{"id": "007", "text": ' a,"b"\r\n\x00e\u0301 😂\u2028 ', "z": 1.5, "a": {"nested": [None]}}]
+    assert exported(make_study(items=items), "items") == items
+
+
+def test_a_hidden_field_named_like_a_question_is_exported_beside_it():
+    study = make_study(items=[{"id": "1", "text": "uno due", "hateful": "old", "item_hateful": "older"}])
+    answer_next(annotators(study, 1)[0])
+    [row] = exported(study, "gold")
+    assert (row["hateful"], row["item_item_hateful"], row["item_hateful"]) == ("0", "old", "older")
+
+
+def test_imported_answers_all_count_and_fill_the_seats():
+    study = make_study(items=1, answers_per_item=2)
+    rows = [{"item": "i0", "annotator": name, **answers} for name, answers in zip("xyz", (YES, YES, NO), strict=True)]
+    assert (add_answers(study, rows).added, add_answers(study, rows).known) == (3, 3)
+    assert exported(study, "gold")[0]["hateful_votes"] == {"0": 1, "1": 2}
+    assert answer_next(annotators(study, 1)[0]) is None
+
+
+def test_an_imported_answer_settles_that_members_own_hold():
+    study = make_study(items=1)
+    [member] = annotators(study, 1)
+    queue.take_next(member)
+    add_answers(study, "Item;Rater;Hateful\ni0;a0;not hateful\n", "x.csv")
+    assert (Item.objects.get().taken, Assignment.objects.get().answers, answer_next(member)) == (1, NO, None)
+
+
+def test_questions_may_come_in_rows_of_their_own_or_in_later_files():
+    study = make_study(MIXED_STUDY, [MIXED_ITEM])
+    add_answers(study, "item,annotator,system,criterion,score\nm,x,a,quality,3\nm,x,,Confidence,80\n", "x.csv")
+    add_answers(study, "item,annotator,topic\nm,x,other\n", "y.csv")
+    assert Assignment.objects.get().answers == {"quality": {"a": 3}, "confidence": 80, "topic": "other"}
+    assert Item.objects.get().answered == Member.objects.get().answered == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"item": "nope", **NO}, 'no item "nope"'),
+        ({"hateful": "maybe"}, 'hateful: "maybe" is not an option'),
+        ({"hateful": 1, "rationale": [{"start": 0, "end": 7}]}, "past the end"),
+        ({"hateful": 1, "rationale": []}, "required"),
+        (YES | NO, "asked only when"),
+        ({"annotator": "x", **YES}, "already answered"),
+        ({"annotator": "stored", **YES}, "already answered"),
+        ({"annotator": " ", **NO}, "annotator is empty"),
+    ],
+)
+def test_a_bad_answer_is_refused_with_its_line_and_nothing_is_stored(row, message):
+    study = make_study(items=1)
+    add_answers(study, [{"item": "i0", "annotator": "stored", **NO}])
+    rows = [{"item": "i0", "annotator": "x", **NO}, {"item": "i0", "annotator": "y"} | row]
+    with pytest.raises(InputError, match=f"line 2: .*{message}"):
+        add_answers(study, rows)
+    assert Assignment.objects.count() == Member.objects.count() == Item.objects.get().answered == 1
+    assert add_answers(study, rows, skip_bad_rows=True).added == 1
+
+
+@pytest.mark.parametrize("file_format", ["jsonl", "tsv", "csv"])
+def test_exports_load_into_a_new_study_with_the_same_gold_and_report(file_format):
+    study = make_study(MIXED_STUDY, [MIXED_ITEM | {"text": 'a, "b"\n😂'}])
+    for member, topic in zip(annotators(study, 2), ("sport", "other"), strict=True):
+        offered = queue.take_next(member).next
+        first, second = (output["key"] for output in offered["item"]["outputs"])
+        answers = {
+            "topic": topic,
+            "quality": {first: 1, second: 3},
+            "errors": {first: [{"start": 0, "end": 3}]},
+            "confidence": 0,
+        }
+        queue.submit(member, offered["assignment"], answers)
+    copy = make_study(MIXED_STUDY, slug="copy")
+    add_items(copy, b"".join(export(study, "items", file_format)), f"x.{file_format}")
+    add_answers(copy, b"".join(export(study, "answers", file_format)), f"x.{file_format}")
+    assert exported(copy, "gold") == exported(study, "gold")
+    assert study_report(copy)["questions"] == study_report(study)["questions"]
