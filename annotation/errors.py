@@ -1,3 +1,4 @@
+import reprlib
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,7 +17,10 @@ class InputError(Exception):
 
 def quote(value: Any) -> str:
     """A person's value as it appears in a message: short, and with control characters escaped."""
-    text = orjson.dumps(value, default=str).decode()
+    try:
+        text = orjson.dumps(value, default=str).decode()
+    except orjson.JSONEncodeError:  # nested too deeply, or not valid Unicode
+        text = reprlib.repr(value)
     return text if len(text) <= 60 else text[:59] + "…"
 
 

@@ -1,0 +1,1 @@
+"""Timings on real servers: `make bench`. The figures and their method are in docs/performance.md."""

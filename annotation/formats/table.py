@@ -28,7 +28,9 @@ Parsed = TypeVar("Parsed")
 
 def read_text(data: bytes, file: str) -> str:
     # The library's own favourite can be Windows-1252 for valid UTF-8 that looks messy, as tweets do.
-    readings = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if text is None or (text.encoding == "cp1252" and text.chaos > MOST_CHAOS):
         raise InputError(_("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")).at(file)

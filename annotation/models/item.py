@@ -47,7 +47,9 @@ class Item(models.Model):
         ]
         indexes = [
             models.Index(fields=["study", "position"], condition=OPEN, name="item_open"),
-            models.Index(fields=["study", "reopening"], condition=OPEN & Q(reopening__isnull=False), name="item_reopened"),
+            models.Index(
+                fields=["study", "reopening"], condition=OPEN & Q(reopening__isnull=False), name="item_reopened"
+            ),
         ]
 
     @property

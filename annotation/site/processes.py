@@ -14,7 +14,7 @@ from http.client import HTTPConnection, HTTPException
 from annotation.errors import InputError
 
 START_WITHIN_SECONDS = 60
-STOP_WITHIN_SECONDS = 3
+STOP_WITHIN_SECONDS = 1.5
 
 
 def check_port(host: str, port: int) -> str:

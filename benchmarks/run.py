@@ -1,0 +1,52 @@
+"""Prints a table of timings: `python -m benchmarks.run [cycles] [annotating] [data]`."""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from typing import Any
+
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+django.setup()
+
+from benchmarks.commands import measure_commands  # noqa: E402
+from benchmarks.cycles import Figures, measure_cycles  # noqa: E402
+from benchmarks.pages import measure_annotating, measure_leading  # noqa: E402
+from tests.installation import Installation  # noqa: E402
+
+
+def measure_data(site: Any) -> Figures:
+    for items in (10_000, 100_000):
+        yield from measure_commands(site, f"data-{items}", items)
+        yield from measure_leading(site, f"data-{items}", items)
+
+
+def measure_start(site: Any) -> Figures:
+    site.stop()
+    began = time.perf_counter()
+    site.start().fetch("/sign-in/")
+    yield "`serve` to its first page", f"{time.perf_counter() - began:.2f} s"
+
+
+PARTS: dict[str, Callable[[Any], Figures]] = {
+    "cycles": lambda site: measure_cycles(site, (1000, 10_000, 100_000)),
+    "annotating": measure_annotating,
+    "data": measure_data,
+    "start": measure_start,
+}
+
+
+def main() -> None:
+    print("| What | Measured |\n|---|---|")
+    with tempfile.TemporaryDirectory() as folder, Installation(folder) as site:
+        site.start()
+        for part in sys.argv[1:] or PARTS:
+            for what, figure in PARTS[part](site):
+                print(f"| {what} | {figure} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+import os
+import signal
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from http.client import HTTPException
+
+from tests.helpers import NO, texts
+from tests.installation import wait_for
+
+
+def at_once(work, arguments):
+    start = threading.Barrier(len(arguments))
+
+    def released(argument):
+        start.wait()
+        return work(argument)
+
+    with ThreadPoolExecutor(len(arguments)) as pool:
+        return list(pool.map(released, arguments))
+
+
+def clients(site, slug, count):
+    return at_once(lambda number: site.client(slug, f"a{number}"), range(count))
+
+
+def drain(client, acknowledged):
+    offered = client.next()
+    while offered:
+        text, offered = offered["item"]["text"], client.submit(offered, NO)
+        acknowledged.append(text)
+
+
+def test_eight_clients_empty_a_study_and_twenty_ask_for_one_item(any_database):
+    site = any_database.start()
+    slug = site.study("hate-rationale", texts(60))
+    crowd = clients(site, slug, 20)
+    acknowledged = []
+    at_once(lambda client: drain(client, acknowledged), crowd[:8])
+    rows = site.export(slug, "answers")
+    assert Counter(row["item"] for row in rows) == {f"i{number}": 3 for number in range(60)}
+    assert (
+        len({(row["item"], row["annotator"]) for row in rows if row["status"] == "counted"}) == len(acknowledged) == 180
+    )
+
+    site.run("load_items", slug, site.write("one.jsonl", texts(1, start=60)))
+    assert sum(offered is not None for offered in at_once(lambda client: client.next(), crowd)) == 3
+    assert "ERROR" not in site.log
+
+
+def test_acknowledged_answers_survive_kill_9(any_database):
+    site = any_database.start()
+    slug = site.study("hate-rationale", texts(300))
+    crowd = clients(site, slug, 4)
+    acknowledged = []
+
+    def work(client):
+        with suppress(OSError, HTTPException):
+            drain(client, acknowledged)
+
+    with ThreadPoolExecutor(4) as pool:
+        web = site.children()["web"]
+        working = [pool.submit(work, client) for client in crowd]
+        wait_for(lambda: len(acknowledged) > 100)
+        os.killpg(web, signal.SIGKILL)
+        site.stop(signal.SIGKILL)
+    assert [each.result() for each in working] == [None] * 4
+    assert len(acknowledged) < 900
+    assert Counter(row["text"] for row in site.export(slug, "answers")) >= Counter(acknowledged)
+
+    site.start()
+    for client in crowd:
+        client.connection.close()
+    at_once(lambda client: drain(client, []), crowd)
+    assert {row["answers"] for row in site.export(slug, "gold")} == {3}
+
+
+def test_commands_that_start_together_on_an_empty_home_all_work(site):
+    at_once(lambda slug: site.run("create", slug, "--preset", "emoji-top3"), ["a", "b", "c"])
+    files = [site.write(f"{start}.jsonl", texts(5000, start)) for start in (0, 2500, 5000)]
+    at_once(lambda file: site.run("load_items", "a", file), files)
+    assert sorted(row["id"] for row in site.export("a", "items")) == sorted(row["id"] for row in texts(10_000))

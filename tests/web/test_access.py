@@ -1,0 +1,137 @@
+"""Every route, as everyone who might try it."""
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from annotation.models import Member
+from annotation.work import jobs, queue
+from tests.helpers import NO, answer_next, make_study
+from tests.web.conftest import browser_of, script_of
+
+RANKS = ("annotator", "lead", "owner")
+PUBLIC = {"healthz", "sign-in", "sign-out", "join", "api-schema"}
+PERSONAL = {"home", "account", "new-study"}
+
+# Method, route, its arguments after the study's slug, and the least role that may use it.
+IN_STUDY = [
+    ("get", "study", [], "annotator"),
+    ("get", "annotate", [], "annotator"),
+    ("post", "api-next", [], "annotator"),
+    ("get", "api-previous", [], "annotator"),
+    ("get", "report-section", [], "lead"),
+    ("get", "chart", ["hateful", "distribution"], "lead"),
+    ("get", "items", [], "lead"),
+    ("post", "items", [], "lead"),
+    ("get", "people", [], "lead"),
+    ("get", "export", [], "lead"),
+    *(
+        ("get", "download", name.split("."), "lead")
+        for name in ("gold.jsonl", "answers.csv", "items.tsv", "study.yaml", "report.html")
+    ),
+    ("post", "people", [], "owner"),
+    ("post", "change-member", ["MEMBER"], "owner"),
+    ("get", "load", ["JOB"], "owner"),
+    *((method, name, [], "owner") for method in ("get", "post") for name in ("add-items", "add-answers", "settings")),
+]
+ON_ASSIGNMENT = [("put", "api-submit"), ("post", "api-skip")]
+
+
+def route_names(patterns):
+    for pattern in patterns:
+        yield from route_names(pattern.url_patterns) if isinstance(pattern, URLResolver) else [pattern.name]
+
+
+def test_no_route_goes_untested():
+    tested = PUBLIC | PERSONAL | {route[1] for route in IN_STUDY + ON_ASSIGNMENT}
+    assert set(route_names(get_resolver().url_patterns)) == tested
+
+
+@pytest.fixture
+def study():
+    study = make_study(items=5)
+    study.placeholders = {"MEMBER": Member.objects.create(study=study, name="early").pk}
+    answer_next(study.member_set.get())
+    study.placeholders["JOB"] = jobs.start_load(
+        study, "items", file="x.csv", content=[b"text\nx"], skip_bad_rows=False
+    ).pk
+    jobs.refresh_report(study)
+    return study
+
+
+@pytest.mark.parametrize(("method", "name", "arguments", "least"), IN_STUDY)
+def test_routes_in_a_study(study, method, name, arguments, least):
+    url = reverse(name, args=[study.slug, *(study.placeholders.get(each, each) for each in arguments)])
+    for role in RANKS:
+        status = getattr(browser_of(study, role, role), method)(url).status_code
+        assert status in ((200, 204, 302) if RANKS.index(role) >= RANKS.index(least) else (404,)), role
+
+    elsewhere = make_study(slug="elsewhere")
+    assert getattr(browser_of(elsewhere, "owner", "owner"), method)(url).status_code == 404
+    stranger, foreign_token = getattr(Client(), method)(url), getattr(script_of(elsewhere, "script"), method)(url)
+    if name.startswith("api-"):
+        assert (stranger.status_code, foreign_token.status_code) == (401, 404)
+    else:
+        assert stranger.url == foreign_token.url == f"/sign-in/?next={url}"
+
+
+@pytest.mark.parametrize(("method", "name"), ON_ASSIGNMENT)
+def test_an_assignment_is_only_its_holders(study, method, name):
+    holder = browser_of(study, "holder")
+    url = reverse(name, args=[queue.take_next(holder.member).next["assignment"]])
+
+    def status(client, url=url):
+        return getattr(client, method)(url, {"answers": NO}, content_type="application/json").status_code
+
+    others = [browser_of(study, role, role) for role in RANKS] + [
+        script_of(study, "script"),
+        browser_of(make_study(slug="elsewhere"), "o", "owner"),
+    ]
+    assert [status(client) for client in others] == [404] * 5
+    assert (status(Client()), status(holder, reverse(name, args=[10**30])), status(holder)) == (401, 404, 200)
+
+
+def test_ids_from_another_study_reach_nothing(study):
+    owner = browser_of(make_study(slug="elsewhere"), "owner", "owner")
+    assert owner.get(reverse("load", args=["elsewhere", study.placeholders["JOB"]])).status_code == 404
+    assert (
+        owner.post(
+            reverse("change-member", args=["elsewhere", study.placeholders["MEMBER"]]), {"reissue": ""}
+        ).status_code
+        == 404
+    )
+
+
+@pytest.mark.parametrize("name", sorted(PERSONAL))
+def test_personal_pages(study, name):
+    url = reverse(name)
+    assert Client().get(url).url.startswith("/sign-in/")
+    assert browser_of(study, "owner", "owner").get(url).status_code == 200
+    assert browser_of(study, "annotator").get(url).status_code == (404 if name == "new-study" else 200)
+
+
+def test_the_home_page_lists_only_ones_own_studies(study):
+    page = browser_of(make_study("emoji-top3", slug="elsewhere"), "owner", "owner").get("/").text
+    assert ("Which emoji?" in page, "Hateful or not" in page) == (True, False)
+
+
+def test_public_routes(client):
+    assert [client.get(reverse(name)).status_code for name in ("healthz", "sign-in", "api-schema")] == [200] * 3
+    assert (client.get("/sign-out/").status_code, client.get("/join/guess/").status_code) == (405, 404)
+
+
+def test_a_session_needs_the_csrf_token(study):
+    client = browser_of(study, "owner", "owner")
+    client.handler.enforce_csrf_checks = True
+    assert [client.post(reverse(name, args=[study.slug])).status_code for name in ("api-next", "people")] == [403, 403]
+
+
+def test_replies_carry_a_strict_policy_and_are_not_cached(client):
+    headers = client.get("/sign-in/").headers
+    assert "default-src 'none'" in headers["Content-Security-Policy"]
+    assert "unsafe" not in headers["Content-Security-Policy"]
+    assert "no-store" in client.get("/healthz").headers["Cache-Control"]
+
+
+def test_an_oversized_body_is_refused_unread(client):
+    assert client.post("/sign-in/", CONTENT_LENGTH=str(10**8)).status_code == 413
