@@ -1,16 +1,18 @@
 """The `goldpanel` command: Django's management commands, with ours in front."""
 
+import io
 import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
 
 from annotation.errors import InputError
+from annotation.reports.text import printable
 from annotation.site.home import home_folder
 
 COMMANDS = (
     *("demo", "serve", "create", "update", "studies", "load_items", "load_answers", "add_member", "remove_member"),
-    *("progress", "withdraw", "requeue", "export", "report", "recover"),
+    *("progress", "withdraw", "requeue", "export", "archive", "report", "analyze", "token", "recover"),
 )
 
 
@@ -23,17 +25,24 @@ def main() -> None:
         os.environ["GOLDPANEL_HOME"] = str(home_folder() / "demo")
         for shared_service in ("DATABASE_URL", "CELERY_BROKER_URL"):
             os.environ.pop(shared_service, None)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "annotation.site.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "" if command == "analyze" else "annotation.site.settings"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
     from django.core.management import execute_from_command_line
 
     try:
         if sys.argv[1:] == ["help"] or command in ("--help", "-h"):
             _print_help()
+        elif command == "analyze":  # it needs no home, so the settings that would make one are not loaded
+            from annotation.management.commands import analyze
+
+            analyze.Command().run_from_argv(["goldpanel", *sys.argv[1:]])
         else:
             execute_from_command_line(["goldpanel", *sys.argv[1:]])
     except InputError as error:
-        sys.exit(f"goldpanel: {error}")
+        sys.exit(f"goldpanel: {printable(str(error))}")
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:

@@ -10,9 +10,18 @@ from annotation.i18n import gettext as _
 class InputError(Exception):
     """Something a person gave us cannot be used. The message is theirs to read, and nothing was stored."""
 
-    def at(self, file: str, line: int | None = None) -> "InputError":
-        place = _("%(file)s, line %(line)d") % {"file": file, "line": line} if line else file
-        return InputError(f"{place}: {self}")
+    def __init__(self, message: str, number: int | None = None) -> None:
+        super().__init__(message)
+        self.number = number
+        """The line or row at fault, where the one who raises this does not know the file's name."""
+
+    def at(self, file: str, number: int | None = None, unit: str = "line") -> "InputError":
+        places = {
+            "line": _("%(file)s, line %(number)d"),
+            "row": _("%(file)s, row %(number)d"),
+            "record": _("%(file)s, record %(number)d"),
+        }
+        return InputError(f"{places[unit] % {'file': file, 'number': number} if number else file}: {self}")
 
 
 def quote(value: Any) -> str:

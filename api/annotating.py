@@ -1,16 +1,61 @@
 """The annotator's calls. The browser page uses the same ones."""
 
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.work import queue
-from api import serializers
 from api.authentication import member_in_study, member_with_assignment
+from api.base import LARGEST_SAFE_INTEGER, Shape, checked, described
 
 AHEAD = OpenApiParameter("ahead", bool, description="Hold one more item, to keep it ready.")
-REFUSALS = dict.fromkeys((400, 401, 404), serializers.Error)
+
+
+class Submission(Shape):
+    answers = serializers.DictField(help_text="By question name. A per-output value is an object keyed by output key.")
+    revision = serializers.IntegerField(
+        required=False,
+        allow_null=True,
+        min_value=0,
+        max_value=LARGEST_SAFE_INTEGER,
+        help_text="A submission whose revision is not above the stored one changes nothing.",
+    )
+    seconds = serializers.FloatField(
+        required=False, allow_null=True, min_value=0, max_value=1e9, help_text="Time in view."
+    )
+
+
+class Before(Shape):
+    before = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_SAFE_INTEGER)
+
+
+class OwnProgress(Shape):
+    answered = serializers.IntegerField()
+    left = serializers.IntegerField(help_text="At most this many items remain for the caller.")
+
+
+class Assignment(Shape):
+    assignment = serializers.IntegerField()
+    item = serializers.DictField(
+        help_text="The shown fields and, where there are any, `outputs` as a list of `key` and `text`."
+    )
+    status = serializers.ChoiceField(["held", "submitted", "surplus", "skipped"])
+    revision = serializers.IntegerField()
+    answers = serializers.DictField(required=False)
+
+
+class NextAssignment(Assignment):
+    progress = OwnProgress()
+
+
+class Outcome(Shape):
+    status = serializers.ChoiceField(["submitted", "surplus", "skipped"])
+    next = Assignment(allow_null=True)
+    ahead = Assignment(allow_null=True, help_text="With `?ahead=1`, the item after the next.")
+    retry_after = serializers.IntegerField(allow_null=True, help_text="Seconds to wait, while seats may still return.")
+    progress = OwnProgress()
 
 
 def _wants_ahead(request: Request) -> bool:
@@ -18,14 +63,14 @@ def _wants_ahead(request: Request) -> bool:
 
 
 class Next(APIView):
-    @extend_schema(
+    @described(
+        "annotating",
         operation_id="next",
         parameters=[AHEAD],
         request=None,
         responses={
-            200: serializers.NextAssignment,
+            200: NextAssignment,
             204: OpenApiResponse(description="Nothing now. `Retry-After` is set while seats may return."),
-            **REFUSALS,
         },
     )
     def post(self, request: Request, slug: str) -> Response:
@@ -38,40 +83,38 @@ class Next(APIView):
 
 
 class Previous(APIView):
-    @extend_schema(
+    @described(
+        "annotating",
         operation_id="previous",
-        parameters=[serializers.Before],
-        responses={200: serializers.Assignment, 204: OpenApiResponse(description="There is none."), **REFUSALS},
+        parameters=[Before],
+        responses={200: Assignment, 204: OpenApiResponse(description="There is none.")},
     )
     def get(self, request: Request, slug: str) -> Response:
         """The caller's latest answered or skipped assignment with an id below `before`, to correct it."""
         member = member_in_study(request, slug)
-        query = serializers.Before(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        found = queue.previous(member, before=query.validated_data.get("before"))
+        found = queue.previous(member, before=checked(Before, request.query_params).get("before"))
         return Response(found, status=200 if found else 204)
 
 
 class Submit(APIView):
-    @extend_schema(
+    @described(
+        "annotating",
         operation_id="submit",
         parameters=[AHEAD],
-        request=serializers.Submission,
-        responses={200: serializers.Outcome, **REFUSALS},
+        request=Submission,
+        responses={200: Outcome},
     )
     def put(self, request: Request, assignment: int) -> Response:
         """Stores or corrects the answers, and replies once they are durable. Safe to repeat."""
         member = member_with_assignment(request, assignment)
-        submission = serializers.Submission(data=request.data or {})
-        submission.is_valid(raise_exception=True)
-        status, offer = queue.submit(member, assignment, **submission.validated_data, ahead=_wants_ahead(request))
+        status, offer = queue.submit(
+            member, assignment, **checked(Submission, request.data), ahead=_wants_ahead(request)
+        )
         return Response({"status": status, **vars(offer)})
 
 
 class Skip(APIView):
-    @extend_schema(
-        operation_id="skip", parameters=[AHEAD], request=None, responses={200: serializers.Outcome, **REFUSALS}
-    )
+    @described("annotating", operation_id="skip", parameters=[AHEAD], request=None, responses={200: Outcome})
     def post(self, request: Request, assignment: int) -> Response:
         """Frees the seat. An assignment that has answers keeps them."""
         status, offer = queue.skip(member_with_assignment(request, assignment), assignment, ahead=_wants_ahead(request))

@@ -1,37 +1,38 @@
-"""Who is calling: one member by token, or an account by the browser's session."""
+"""Who is calling: one member by token, or an account by token or by the browser's session."""
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import BigIntegerField
+from django.db.models import BigIntegerField, QuerySet
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
-from annotation.models import Member, sql
+from annotation.models import Member, User, sql
 from annotation.models.people import digest
 
 
-class MemberToken(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[AnonymousUser, Member] | None:
+class TokenAuthentication(BaseAuthentication):
+    """A member's token sets `request.auth` to the member; an account's token signs in as the account."""
+
+    def authenticate(self, request: Request) -> tuple[User | AnonymousUser, Member | None] | None:
         scheme, _space, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "token":
             return None
-        if not (
-            members := sql.select(
-                Member, "id = (SELECT member_id FROM token WHERE digest = %s)", digest(secret.strip())
-            )
-        ):
-            raise AuthenticationFailed(_("The token is unknown or has been revoked."))
-        return AnonymousUser(), members[0]
+        stored = digest(secret.strip())
+        if members := sql.select(Member, "id = (SELECT member_id FROM token WHERE digest = %s)", stored):
+            return AnonymousUser(), members[0]
+        if user := User.objects.filter(token__digest=stored).first():
+            return user, None
+        raise AuthenticationFailed(_("The token is unknown or has been revoked."))
 
     def authenticate_header(self, request: Request) -> str:
         return "Token"
 
 
-class MemberTokenSchema(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = MemberToken
+class TokenSchema(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = TokenAuthentication
     name = "token"
 
     def get_security_definition(self, auto_schema: object) -> dict[str, str]:
@@ -45,6 +46,34 @@ class IsIdentified(BasePermission):
 
 def member_in_study(request: Request, slug: str) -> Member:
     return _member(request, "study_id = (SELECT id FROM study WHERE slug = %s)", slug)
+
+
+def lead_in_study(request: Request, slug: str) -> Member:
+    if not (member := member_in_study(request, slug)).can_lead:
+        raise Member.DoesNotExist
+    return member
+
+
+def owner_in_study(request: Request, slug: str) -> Member:
+    if not (member := member_in_study(request, slug)).can_manage:
+        raise Member.DoesNotExist
+    return member
+
+
+def memberships(request: Request) -> QuerySet[Member]:
+    return (
+        Member.objects.filter(pk=request.auth.pk)
+        if isinstance(request.auth, Member)
+        else account(request).member_set.all()
+    )
+
+
+def account(request: Request, *, to_create_study: bool = False) -> User:
+    if not isinstance(request.user, User):
+        raise PermissionDenied(_("This needs an account’s token; a member’s token works in its own study only."))
+    if to_create_study and not request.user.can_create_studies:
+        raise PermissionDenied(_("Only owners can make studies."))
+    return request.user
 
 
 def member_with_assignment(request: Request, assignment_id: int) -> Member:

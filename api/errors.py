@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
@@ -14,6 +15,16 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         error = ParseError(str(error))
     elif isinstance(error, ObjectDoesNotExist):
         error = NotFound()
-    elif isinstance(error, ValidationError) and isinstance(error.detail, dict):
-        error = ParseError(" ".join(f"{name}: {problem}" for name, [problem, *_] in error.detail.items()))
+    elif isinstance(error, ValidationError):
+        error = ParseError(" ".join(_sentences(error.detail)))
     return exception_handler(error, context)
+
+
+def _sentences(detail: Any, place: str = "") -> Iterator[str]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            yield from _sentences(inner, f"{place}{name}: ")
+    elif isinstance(detail, list):
+        yield from _sentences(detail[0], place)
+    else:
+        yield f"{place}{detail}"

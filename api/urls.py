@@ -1,12 +1,39 @@
-from django.urls import path
+from django.urls import include, path
 
-from api import annotating
-from api.schema import schema
+from annotation.formats.reading.files import LARGEST_FILE
+from annotation.site.middleware import accepts_upload
+from api import annotating, schema
+from api.organizing import items, jobs, people, results, studies
+
+with_upload = accepts_upload(LARGEST_FILE)
+
+in_study = [
+    path("next/", annotating.Next.as_view(), name="api-next"),
+    path("previous/", annotating.Previous.as_view(), name="api-previous"),
+    path("", studies.OneStudy.as_view(), name="api-study"),
+    path("progress/", studies.StudyProgress.as_view(), name="api-progress"),
+    path("items/", with_upload(items.Items.as_view()), name="api-items"),
+    path("items/withdraw/", items.Withdraw.as_view(), name="api-withdraw"),
+    path("items/requeue/", items.Requeue.as_view(), name="api-requeue"),
+    path("answers/", with_upload(results.Answers.as_view()), name="api-answers"),
+    path("gold/", results.Gold.as_view(), name="api-gold"),
+    path("report/", results.StudyReport.as_view(), name="api-report"),
+    path("charts/<str:question>/<slug:kind>.svg", results.Chart.as_view(), name="api-chart"),
+    path("export/<slug:what>.<slug:file_format>", results.Export.as_view(), name="api-export"),
+    path("members/", people.Members.as_view(), name="api-members"),
+    path("members/<int:member_id>/", people.OneMember.as_view(), name="api-member"),
+    path("members/<int:member_id>/link/", people.MemberLink.as_view(), name="api-member-link"),
+]
 
 urlpatterns = [
-    path("schema/", schema, name="api-schema"),
-    path("studies/<slug:slug>/next/", annotating.Next.as_view(), name="api-next"),
-    path("studies/<slug:slug>/previous/", annotating.Previous.as_view(), name="api-previous"),
     path("assignments/<int:assignment>/", annotating.Submit.as_view(), name="api-submit"),
     path("assignments/<int:assignment>/skip/", annotating.Skip.as_view(), name="api-skip"),
+    path("studies/", studies.Studies.as_view(), name="api-studies"),
+    path("studies/<slug:slug>/", include(in_study)),
+    path("imports/", with_upload(jobs.Imports.as_view()), name="api-imports"),
+    path("jobs/<int:job_id>/", jobs.OneJob.as_view(), name="api-job"),
+    path("tokens/", people.Tokens.as_view(), name="api-tokens"),
+    path("tokens/<int:token_id>/", people.OneToken.as_view(), name="api-token"),
+    path("schema/", schema.schema, name="api-schema"),
+    path("docs/", schema.docs, name="api-docs"),
 ]

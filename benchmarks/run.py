@@ -1,4 +1,4 @@
-"""Prints a table of timings: `python -m benchmarks.run [cycles] [annotating] [data]`."""
+"""Prints a table of timings: `python -m benchmarks.run [PART …]`."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from benchmarks.commands import measure_commands  # noqa: E402
+from benchmarks.commands import measure_annotating_during_loads, measure_commands, measure_formats  # noqa: E402
 from benchmarks.cycles import Figures, measure_cycles  # noqa: E402
 from benchmarks.pages import measure_annotating, measure_leading  # noqa: E402
 from tests.installation import Installation  # noqa: E402
@@ -20,8 +20,13 @@ from tests.installation import Installation  # noqa: E402
 
 def measure_data(site: Any) -> Figures:
     for items in (10_000, 100_000):
-        yield from measure_commands(site, f"data-{items}", items)
+        yield from measure_commands(site, f"data-{items}", items, answered=items)
         yield from measure_leading(site, f"data-{items}", items)
+
+
+def measure_million(site: Any) -> Figures:
+    yield from measure_commands(site, "million", 1_000_000, answered=333_334)
+    yield from measure_formats(site, "million", items=1_000_000)
 
 
 def measure_start(site: Any) -> Figures:
@@ -35,7 +40,9 @@ PARTS: dict[str, Callable[[Any], Figures]] = {
     "cycles": lambda site: measure_cycles(site, (1000, 10_000, 100_000)),
     "annotating": measure_annotating,
     "data": measure_data,
+    "busy": lambda site: measure_annotating_during_loads(site, 100_000),
     "start": measure_start,
+    "million": measure_million,
 }
 
 

@@ -8,7 +8,7 @@ async function poll(element) {
     if (!reply?.ok) continue;
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById(element.id);
     if (!fresh) return location.reload(); // signed out meanwhile
-    for (const { id } of element.querySelectorAll("details[open]")) fresh.querySelector(`#${id}`)?.setAttribute("open", "");
+    for (const { id } of element.querySelectorAll("details[open]")) fresh.querySelector(`#${CSS.escape(id)}`)?.setAttribute("open", "");
     if (fresh.outerHTML === element.outerHTML) continue;
     element.replaceWith(fresh);
     element = fresh;
@@ -31,6 +31,8 @@ document.addEventListener("click", ({ target }) => {
     for (const box of target.form.querySelectorAll("tbody [type=checkbox]")) box.checked = target.checked;
   }
 });
+
+document.addEventListener("change", ({ target }) => target.matches("[data-submits]") && target.form.requestSubmit());
 
 // A double click must not post twice: the second post would find a one-time link used up.
 const posted = new Set();

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 from annotation.formats.table import Table
+from annotation.formats.writers import WRITERS
 from annotation.models import Member
 from annotation.questions.study_file import PRESETS, parse_study, read_preset, with_changes
 from annotation.work import queue
 from annotation.work.exports import export
-from annotation.work.load_answers import load_answers
-from annotation.work.load_items import load_items
+from annotation.work.loading.answers import load_answers
+from annotation.work.loading.items import load_items
 from annotation.work.studies import create_study
 
 NO = {"hateful": "0"}
@@ -41,6 +42,10 @@ def json_lines(rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
+def written(file_format, rows):
+    return b"".join(WRITERS[file_format].write(list({name: None for row in rows for name in row}), rows))
+
+
 def parse_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
@@ -48,14 +53,16 @@ def parse_lines(text):
 @contextmanager
 def table_of(content, name="file.jsonl", **options):
     if isinstance(content, Path):
-        yield Table(content, content.name, **options)
+        with Table(content, content.name, **options) as table:
+            yield table
         return
     if isinstance(content, list):
         content = json_lines(content)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        yield Table(path, name, **options)
+        with Table(path, name, **options) as table:
+            yield table
 
 
 def _load(loader, study, content, name, options):
@@ -102,6 +109,6 @@ def answer_next(member, answers=NO):
     return text_of(offered)
 
 
-def exported(study, what):
+def exported(study, what, **options):
     study.refresh_from_db()
-    return parse_lines(b"".join(export(study, what, "jsonl")).decode())
+    return parse_lines(b"".join(export(study, what, "jsonl", **{"real_names": True} | options)).decode())

@@ -65,7 +65,7 @@ class Installation:
         return ApiClient(self.port, slug, self.member(slug, name)["token"])
 
     def export(self, slug, what):
-        return [json.loads(line) for line in self.run("export", slug, what).split("\n") if line]
+        return [json.loads(line) for line in self.run("export", slug, what, "--real-names").split("\n") if line]
 
     @property
     def log(self):

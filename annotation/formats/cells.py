@@ -1,6 +1,8 @@
-"""Values from cells, which are text in CSV and TSV and may be anything in JSON Lines."""
+"""Values from cells, which are text in CSV and TSV and may be anything in other formats."""
 
+import math
 import re
+import unicodedata
 from typing import Any
 
 import orjson
@@ -9,6 +11,8 @@ from annotation.errors import InputError, quote
 from annotation.i18n import gettext as _
 
 LONGEST_NAME = 200
+NUMBER = re.compile(r"(?![+-]?[1-9]\d{0,2},\d{3}$)[+-]?(\d{1,16}([.,]\d+)?|\.\d+)([eE][+-]?\d{1,3})?")
+"""Not 1,234, which may be either a thousand or one."""
 CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 
 
@@ -20,9 +24,14 @@ def as_name(cell: Any, what: str) -> str:
     """An id, or the name of a person or a system. Only the spaces around it are dropped."""
     if is_blank(cell):
         raise InputError(_("The %(what)s is empty.") % {"what": what})
-    if type(cell) not in (str, int):  # a float may already have lost digits
+    if type(cell) is float and cell.is_integer() and abs(cell) < 1e15:  # as pandas stores ids beside a blank one
+        cell = int(cell)
+    if type(cell) not in (str, int):  # a longer float has already lost digits
         raise InputError(
-            _("The %(what)s %(value)s must be text or a whole number of at most 19 digits. Put it in quotes.")
+            _(
+                "The %(what)s %(value)s is not text, and may have lost digits. Put it in quotes, or format its "
+                "column as text."
+            )
             % {"what": what, "value": quote(cell)}
         )
     name = str(cell).strip()
@@ -32,6 +41,11 @@ def as_name(cell: Any, what: str) -> str:
             % {"what": what, "value": quote(name), "limit": LONGEST_NAME}
         )
     return name
+
+
+def same_name(name: str) -> str:
+    """What people's names are compared by, so that a slip of the Shift key does not make a second annotator."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def as_json(cell: Any) -> Any:
@@ -47,6 +61,7 @@ def as_json(cell: Any) -> Any:
 
 def as_number(cell: Any) -> Any:
     """The number that a cell spells, with a decimal point or comma; otherwise the cell."""
-    if isinstance(cell, str) and re.fullmatch(r"[+-]?\d{1,15}([.,]\d{1,2})?", cell.strip()):
-        return float(cell.replace(",", "."))
+    if isinstance(cell, str) and NUMBER.fullmatch(cell.strip()):
+        number = float(cell.replace(",", "."))
+        return number if math.isfinite(number) else cell
     return cell

@@ -25,7 +25,8 @@ def match_columns(columns: Iterable[str], names: Names) -> dict[str, str]:
         for thing, aliases in names.items():
             if thing in found or rank >= len(aliases):
                 continue
-            alias = aliases[rank]
+            if not (alias := aliases[rank]):
+                continue
             matches = [alias] if alias in unused else [column for column in unused if fold(column) == fold(alias)]
             if len(matches) > 1:
                 raise InputError(
@@ -40,6 +41,15 @@ def match_columns(columns: Iterable[str], names: Names) -> dict[str, str]:
 
 def missing_column(name: str, columns: Iterable[str]) -> InputError:
     return InputError(
-        _("There is no column named %(name)s. The columns are %(columns)s; rename the right one.")
+        _("There is no column named %(name)s. The columns are %(columns)s; rename the right one, or choose it by hand.")
         % {"name": quote(name), "columns": quote_all(columns)}
     )
+
+
+def field_columns(names: Iterable[str], *, taken: Sequence[str]) -> dict[str, str]:
+    """A column for each of an item's fields. Where an export uses the name itself, the field gets `item_` in front."""
+    columns = {name: name for name in names}
+    for name in sorted(columns.keys() & taken):
+        while columns[name] in taken or (columns[name] != name and columns[name] in columns):
+            columns[name] = f"item_{columns[name]}"
+    return columns

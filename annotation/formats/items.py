@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
@@ -11,13 +11,31 @@ import orjson
 from annotation.errors import InputError, quote
 from annotation.formats.cells import as_json, as_name, is_blank
 from annotation.formats.columns import missing_column
-from annotation.formats.table import Row, Table
+from annotation.formats.reading.grid import Row
+from annotation.formats.table import Table
 from annotation.i18n import gettext as _
 
 LARGEST_ITEM = 5_000_000
 MOST_OUTPUTS = 100
-ID_NAMES = ("id", "item", "item_id", "tid", "tweet_id")
-TEXT_NAMES = ("text", "tweet", "sentence", "content", "comment", "input", "source")
+ID_NAMES = ("id", "item", "item_id", "tid", "tweet_id", "ид", "идентификатор", "编号", "番号", "معرف", "आईडी")
+TEXT_NAMES = (
+    "text",
+    "tweet",
+    "sentence",
+    "content",
+    "comment",
+    "input",
+    "source",
+    "testo",
+    "texte",
+    "texto",
+    "текст",
+    "κείμενο",
+    "文本",
+    "テキスト",
+    "نص",
+    "पाठ",
+)
 OUTPUT_COLUMN = re.compile(r"outputs?[._: ]\s*(.+)", re.IGNORECASE)
 
 
@@ -26,6 +44,8 @@ class NewItem:
     id: str
     fields: dict[str, Any]
     outputs: dict[str, str] | None
+    size: int = field(default=0, compare=False)
+    """In bytes."""
 
 
 def read_items(table: Table, *, shown: Sequence[str], with_outputs: bool) -> Iterator[tuple[int, NewItem]]:
@@ -35,7 +55,9 @@ def read_items(table: Table, *, shown: Sequence[str], with_outputs: bool) -> Ite
     if with_outputs:
         names |= {"outputs": ("outputs",), "system": ("system", "model"), "output": ("output",)}
     by_system: dict[str, tuple[int, NewItem]] = {}
-    for line, (item, is_part) in table.parse(names, lambda found, all_: _row_parser(found, all_, shown, with_outputs)):
+    for line, (item, is_part) in table.parse(
+        names, lambda found, all_: _row_parser(found, all_, shown, with_outputs, table.allow_blank_texts), as_items=True
+    ):
         if not is_part:
             yield line, item
             continue
@@ -47,7 +69,7 @@ def read_items(table: Table, *, shown: Sequence[str], with_outputs: bool) -> Ite
 
 
 def _row_parser(
-    found: dict[str, str], columns: list[str], shown: Sequence[str], with_outputs: bool
+    found: dict[str, str], columns: list[str], shown: Sequence[str], with_outputs: bool, allow_blank: bool
 ) -> Callable[[Row], tuple[NewItem, bool]]:
     """The parser also says whether the row holds just one of its item's outputs."""
     for name in shown:
@@ -63,17 +85,23 @@ def _row_parser(
     ]
 
     def parse(row: Row) -> tuple[NewItem, bool]:
-        fields = {name: _text(row[column], name) for name, column in shown_columns}
-        if fields and not "".join(fields.values()).strip():
+        fields = {name: as_text(row[column], name) for name, column in shown_columns}
+        if fields and not allow_blank and not "".join(fields.values()).strip():
             raise InputError(_("The %(what)s is empty.") % {"what": shown[0]})
         for name, column in hidden:
-            fields[name] = row[column]
+            if row[column] is not None:  # a table cannot tell null from absent, so neither do we
+                fields[name] = row[column]
         outputs = read_outputs(row) if read_outputs else None
-        content = _serialised([fields, None if is_part else outputs])
+        content = _serialised([fields, outputs])
         if id_column is None or is_blank(row[id_column]):
             # An id made from the content keeps a second load of the same file from adding anything.
-            return NewItem(hashlib.blake2b(content, digest_size=8).hexdigest(), fields, outputs), is_part
-        return NewItem(as_name(row[id_column], "id"), fields, outputs), is_part
+            return NewItem(
+                hashlib.blake2b(_serialised(fields) if is_part else content, digest_size=8).hexdigest(),
+                fields,
+                outputs,
+                len(content),
+            ), is_part
+        return NewItem(as_name(row[id_column], "id"), fields, outputs, len(content)), is_part
 
     return parse
 
@@ -98,15 +126,16 @@ def _outputs_parser(found: dict[str, str], columns: list[str]) -> tuple[Callable
 
 
 def _outputs(given: Any) -> dict[str, str]:
-    if not isinstance(given, dict) or not 0 < len(given) <= MOST_OUTPUTS:
+    if not isinstance(given, dict) or not 0 < len(given) - [*given.values()].count(None) <= MOST_OUTPUTS:
         raise InputError(
             _('An item needs from 1 to %(limit)d outputs, as {"system": "text"}.') % {"limit": MOST_OUTPUTS}
         )
-    return {as_name(system, "system"): _text(text, system) for system, text in given.items()}
+    return {as_name(system, "system"): as_text(text, system) for system, text in given.items() if text is not None}
 
 
 def _merge(item: NewItem, part: NewItem) -> None:
     outputs = item.outputs or {}
+    item.size += part.size * (part is not item)
     for name, value in part.fields.items():
         if item.fields.setdefault(name, value) != value:
             raise InputError(
@@ -122,7 +151,7 @@ def _merge(item: NewItem, part: NewItem) -> None:
             item.outputs = _outputs(outputs | {system: text})
 
 
-def _text(cell: Any, name: str) -> str:
+def as_text(cell: Any, name: str) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, dict | list):

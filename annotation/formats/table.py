@@ -1,53 +1,26 @@
-"""The one reader of users' files: CSV, TSV and JSON Lines to rows."""
+"""The one reader of users' files, behind the pages, the API and every command."""
 
-import io
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Self, TypeVar
 
-import charset_normalizer
-import orjson
-
-from annotation.errors import InputError
+from annotation.errors import InputError, quote, quote_all
 from annotation.formats.columns import Names, fold, match_columns
-from annotation.formats.delimited import delimited_rows
+from annotation.formats.reading.grid import Row, Rows
+from annotation.formats.reading.source import Source
+from annotation.formats.tools import recognise
+from annotation.formats.tools.base import Conversion
 from annotation.i18n import gettext as _
 
-LARGEST_FILE = 1_000_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""Other legacy code pages cannot be told apart reliably, so they are refused instead of guessed."""
-MOST_CHAOS = 0.2
-OTHER_FORMATS = {".xls", ".xlsx", ".ods", ".parquet", ".gz", ".zip", ".pdf", ".docx"}
 MOST_LISTED_PROBLEMS = 1000
+MOST_LAYOUTS = 1000
 
-Row = dict[str, Any]
 Parsed = TypeVar("Parsed")
-
-
-def read_text(data: bytes, file: str) -> str:
-    # The library's own favourite can be Windows-1252 for valid UTF-8 that looks messy, as tweets do.
-    readings = charset_normalizer.from_bytes(
-        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    if text is None or (text.encoding == "cp1252" and text.chaos > MOST_CHAOS):
-        raise InputError(_("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")).at(file)
-    return str(text)
-
-
-def read_bytes(path: Path, file: str, *, limit: int) -> bytes:
-    try:
-        if path.stat().st_size > limit:
-            raise too_large(limit).at(file)
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{error.strerror}.").at(file) from None
-
-
-def too_large(limit: int) -> InputError:
-    return InputError(_("The file is larger than the limit of %(limit)d MB.") % {"limit": limit // 1_000_000})
+ParserFactory = Callable[[dict[str, str], list[str]], Callable[[Row], Parsed]]
+"""Gets the matched columns and all columns, once for each layout, and returns what parses such a row."""
 
 
 @dataclass
@@ -58,67 +31,113 @@ class Table:
     file: str
     """The name by which its owner knows it."""
     skip_bad_rows: bool = False
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    """Columns chosen by hand, such as `text` → `Tweet body`."""
+    allow_blank_texts: bool = False
+    most_rows: int | None = None
+    given_rows: Sequence[Row] | None = None
+    """Rows that are in memory already, in place of a file."""
+
     problems: list[str] = field(default_factory=list)
     bad_rows: int = 0
-    lines: int = 0
+    columns: dict[str, None] = field(default_factory=dict)
+    matched: dict[str, str] = field(default_factory=dict)
+    """For each thing that was looked for, the column that holds it."""
+    sought: list[str] = field(default_factory=list)
+    assumptions: dict[str, None] = field(default_factory=dict)
+    conversion: Conversion | None = None
+    """Set when the file is another tool's export."""
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Row], name: str, mapping: Mapping[str, str] | None = None) -> Self:
+        return cls(Path(), name, mapping=mapping or {}, given_rows=rows)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *problem: object) -> None:
+        self.source.close()
+
+    @cached_property
+    def source(self) -> Source:
+        source = Source(self.path, self.file)
+        if self.given_rows is not None:
+            source.unit = "row"
+        return source
+
+    @property
+    def share_read(self) -> float:
+        return 1 if self.given_rows is not None else self.source.share_read
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed, and what was left out."""
+        return [*self.source.notes, *(self.conversion.notes() if self.conversion else ()), *self.assumptions]
 
     def parse(
-        self, names: Names, parser: Callable[[dict[str, str], list[str]], Callable[[Row], Parsed]]
+        self, names: Names, parser: ParserFactory[Parsed], *, as_items: bool = False
     ) -> Iterator[tuple[int, Parsed]]:
-        """Each good row with its line. `parser` gets the matched columns and all columns, once per layout."""
+        """Each good row with its number."""
+        names = self._with_mapping(names)
         parsers: dict[tuple[str, ...], Callable[[Row], Parsed]] = {}
-        rows = 0
-        for line, row in self._rows(names):
-            rows += 1
+        any_rows = False
+        for number, row in self._rows(names, as_items=as_items):
+            any_rows = True
             try:
+                if isinstance(row, InputError):
+                    raise row
                 if (parse_row := parsers.get(columns := tuple(row))) is None:
-                    parse_row = parsers[columns] = parser(match_columns(columns, names), list(columns))
+                    if len(parsers) > MOST_LAYOUTS:
+                        parsers.clear()
+                    parse_row = parsers[columns] = parser(self._match(columns, names), list(columns))
                 parsed = parse_row(row)
             except InputError as error:
-                self.refuse(line, error)
+                self.refuse(number, error)
             else:
-                yield line, parsed
-        if rows and not parsers:  # the header is at fault, not the rows
+                yield number, parsed
+        if not any_rows:
+            raise InputError(_("There are no rows.")).at(self.file)
+        if not parsers:  # the header is at fault, not the rows
             raise InputError(self.problems[0])
-        if not rows:
-            raise InputError(self.problems[0]) if self.problems else InputError(_("There are no rows.")).at(self.file)
 
-    def refuse(self, line: int, error: InputError) -> None:
+    def refuse(self, number: int, error: InputError) -> None:
+        located = error.at(self.file, number, self.source.unit)
         if not self.skip_bad_rows:
-            raise error.at(self.file, line) from None
+            raise located from None
         self.bad_rows += 1
         if len(self.problems) < MOST_LISTED_PROBLEMS:
-            self.problems.append(str(error.at(self.file, line)))
+            self.problems.append(str(located))
 
-    def _rows(self, names: Names) -> Iterator[tuple[int, Row]]:
-        suffix = Path(self.file).suffix.lower()
-        if suffix in OTHER_FORMATS:
-            raise InputError(_("Save this as CSV, TSV or JSON Lines first.")).at(self.file)
-        text = read_text(read_bytes(self.path, self.file, limit=LARGEST_FILE), self.file)
-        lines = io.StringIO(text, newline="").readlines()
-        del text
-        self.lines = len(lines)
-        first = next((line.lstrip() for line in lines if line.strip()), "")
-        if not first:
-            return iter(())
-        if suffix in (".jsonl", ".ndjson", ".json") or first.startswith('{"'):
-            return self._json_rows(lines)
-        known = {fold(alias) for aliases in names.values() for alias in aliases}
-        return delimited_rows(lines, file=self.file, known=known)
+    def _with_mapping(self, names: Names) -> Names:
+        self.sought = [thing.lstrip(":") for thing in names]
+        if self.given_rows is None and (unknown := self.mapping.keys() - {*self.sought, "annotators"}):
+            message = _("%(name)s is not something that this file can hold. A column can be chosen for %(valid)s.")
+            raise InputError(message % {"name": quote(unknown.pop()), "valid": quote_all(self.sought)})
+        chosen = {thing: (self.mapping[thing.lstrip(":")],) for thing in names if thing.lstrip(":") in self.mapping}
+        return chosen | {thing: aliases for thing, aliases in names.items() if thing not in chosen}
 
-    def _json_rows(self, lines: list[str]) -> Iterator[tuple[int, Row]]:
-        for number, line in enumerate(lines, start=1):
-            if line.isspace():
-                continue
-            try:
-                row = orjson.loads(line)
-            except orjson.JSONDecodeError as error:
-                message = _(
-                    "Each line must be one JSON object, and this is not valid JSON (%(cause)s, at column %(column)d)."
+    def _match(self, columns: Sequence[str], names: Names) -> dict[str, str]:
+        self.columns |= dict.fromkeys(columns)
+        found = match_columns(columns, names)
+        self.matched |= {thing.lstrip(":"): column for thing, column in found.items()}
+        for thing, column in self.mapping.items():
+            if column and thing in self.sought and thing not in self.matched:
+                raise InputError(
+                    _("There is no column %(name)s. The columns are %(columns)s.")
+                    % {"name": quote(column), "columns": quote_all(columns)}
                 )
-                self.refuse(number, InputError(message % {"cause": error.msg, "column": error.colno}))
-                continue
-            if isinstance(row, dict):
-                yield number, row
-            else:
-                self.refuse(number, InputError(_("Each line must be one JSON object, in curly brackets.")))
+        return found
+
+    def _rows(self, names: Names, *, as_items: bool) -> Rows:
+        known = {fold(alias) for aliases in names.values() for alias in aliases} - {""} | {"unitid", "workerid"}
+
+        def raw() -> Rows:
+            return islice(
+                self.source.rows(known) if self.given_rows is None else enumerate(self.given_rows, 1), self.most_rows
+            )
+
+        try:
+            self.conversion = self.conversion or recognise(raw, self.source.name.stem, as_items=as_items)
+            yield from self.conversion.rows(raw, as_items=as_items) if self.conversion else raw()
+        except InputError as error:
+            raise error.at(self.file, error.number, self.source.unit) from None

@@ -43,9 +43,11 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('slug', models.SlugField(max_length=60, unique=True)),
                 ('uid', models.CharField(default=annotation.models.study.random_id, max_length=16)),
+                ('salt', models.CharField(default=annotation.models.study.random_id, max_length=16)),
                 ('definition_json', models.TextField()),
                 ('created_at', models.FloatField(default=time.time)),
                 ('item_count', models.IntegerField(default=0)),
+                ('largest_item', models.IntegerField(default=0)),
                 ('field_names', annotation.models.fields.JSONText(default=list)),
                 ('loader', models.CharField(default='', max_length=16)),
                 ('loader_seen_at', models.FloatField(default=0)),
@@ -163,6 +165,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='PendingAnswers',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('rows', models.TextField()),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='annotation.study')),
+            ],
+            options={
+                'db_table': 'pending_answers',
+            },
+        ),
+        migrations.CreateModel(
             name='Job',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -174,7 +187,8 @@ class Migration(migrations.Migration):
                 ('seen_at', models.FloatField(default=time.time)),
                 ('result', annotation.models.fields.JSONText(null=True)),
                 ('error', models.TextField(default='')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='annotation.study')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+                ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to='annotation.study')),
             ],
             options={
                 'db_table': 'job',
@@ -190,7 +204,10 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('digest', models.CharField(max_length=64, unique=True)),
-                ('member', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='annotation.member')),
+                ('name', models.CharField(default='', max_length=100)),
+                ('created_at', models.FloatField(default=time.time)),
+                ('member', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to='annotation.member')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
             ],
             options={
                 'db_table': 'token',
@@ -251,5 +268,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='assignment',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('answers__isnull', False), ('status__in', ['submitted', 'surplus'])), models.Q(('answers__isnull', True), ('status__in', ['held', 'skipped', 'expired'])), _connector='OR'), name='assignment_answers_match_status'),
+        ),
+        migrations.AddConstraint(
+            model_name='token',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('member', None), ('user__isnull', False)), models.Q(('member__isnull', False), ('user', None)), _connector='OR'), name='token_has_one_holder'),
         ),
     ]

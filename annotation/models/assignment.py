@@ -55,3 +55,14 @@ class Revision(models.Model):
 
     class Meta:
         db_table = "revision"
+
+
+class PendingAnswers(models.Model):
+    """A batch of loaded answers that is committed, and waits to be put into seats."""
+
+    study = models.ForeignKey(Study, models.CASCADE)
+    rows = models.TextField()
+    """JSON: a list of item id, member id, whether it counts, and the answers as JSON text."""
+
+    class Meta:
+        db_table = "pending_answers"

@@ -3,8 +3,6 @@ from typing import TYPE_CHECKING, Any
 import orjson
 from django.db import models
 
-_Field = models.Field[Any, Any] if TYPE_CHECKING else models.Field
-
 
 def to_json(value: Any) -> str | None:
     return None if value is None else orjson.dumps(value).decode()
@@ -14,11 +12,14 @@ def from_json(text: str | None) -> Any:
     return None if text is None else orjson.loads(text)
 
 
-class JSONText(_Field):  # type: ignore[misc, valid-type]
-    """JSON kept as text. PostgreSQL's jsonb would reorder keys and refuse a text with a NUL in it."""
+if TYPE_CHECKING:
+    _Field = models.Field[Any, Any]
+else:
+    _Field = models.Field
 
-    _pyi_private_set_type: Any
-    _pyi_private_get_type: Any
+
+class JSONText(_Field):
+    """JSON kept as text. PostgreSQL's jsonb would reorder keys and refuse a text with a NUL in it."""
 
     def get_internal_type(self) -> str:
         return "TextField"

@@ -4,14 +4,19 @@ from django.db import models
 from django.db.models import Q
 
 from annotation.models.fields import JSONText
+from annotation.models.people import User
 from annotation.models.study import Study
 
 
 class Job(models.Model):
     QUEUED, RUNNING, DONE, FAILED = "queued", "running", "done", "failed"
+    DRAFT = "draft"
+    """An upload that waits for its owner to look at the preview."""
     UNFINISHED = (QUEUED, RUNNING)
 
-    study = models.ForeignKey(Study, models.CASCADE)
+    study = models.ForeignKey(Study, models.CASCADE, null=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True)
+    """Whose it is, for a job that has no study because it makes one."""
     kind = models.CharField(max_length=20)
     arguments = JSONText(default=dict)
     state = models.CharField(max_length=10, default=QUEUED)
@@ -33,7 +38,7 @@ class Job(models.Model):
 
     @property
     def is_finished(self) -> bool:
-        return self.state not in self.UNFINISHED
+        return self.state in (self.DONE, self.FAILED)
 
 
 class SavedReport(models.Model):

@@ -1,4 +1,5 @@
 import hashlib
+import time
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -94,10 +95,19 @@ class Link(models.Model):
 
 
 class Token(models.Model):
-    """API access as one member of one study."""
+    """API access as one member of one study, or as an account in all of its studies."""
 
     digest = models.CharField(max_length=64, unique=True)
-    member = models.ForeignKey(Member, models.CASCADE)
+    member = models.ForeignKey(Member, models.CASCADE, null=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True)
+    name = models.CharField(max_length=100, default="")
+    created_at = models.FloatField(default=time.time)
 
     class Meta:
         db_table = "token"
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(member=None, user__isnull=False) | Q(user=None, member__isnull=False),
+                name="token_has_one_holder",
+            )
+        ]

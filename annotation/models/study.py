@@ -1,3 +1,4 @@
+import hashlib
 import secrets
 import time
 from collections.abc import Iterator
@@ -23,17 +24,24 @@ def _parse_definition(text: str) -> Definition:
 
 
 class Study(models.Model):
+    DRAFT = "~"
+    """A study that is being imported has a slug that starts with this, which no address or command can name."""
+
     slug = models.SlugField(unique=True, max_length=60)
     uid = models.CharField(max_length=16, default=random_id)
     """Tells this study's data in a browser's storage from that of another installation at the same address."""
+    salt = models.CharField(max_length=16, default=random_id)
+    """Secret. Members' pseudonyms are made with it."""
     definition_json = models.TextField()
     created_at = models.FloatField(default=time.time)
 
     item_count = models.IntegerField(default=0)
     """Items up to this position are published. Any beyond it belong to a load that has not finished."""
+    largest_item = models.IntegerField(default=0)
+    """In characters. It sets how many items are read at a time."""
     field_names = JSONText(default=list)
     loader = models.CharField(max_length=16, default="")
-    """The one load that may write items now."""
+    """The one load that may write now."""
     loader_seen_at = models.FloatField(default=0)
 
     reopenings = models.BigIntegerField(default=0)
@@ -56,6 +64,10 @@ class Study(models.Model):
     def seats_per_item(self) -> int:
         wanted = self.definition.answers_per_item
         return UNLIMITED_SEATS if wanted == "all" else wanted
+
+    def pseudonym(self, name: str) -> str:
+        """The same in every export of this study, and in no other."""
+        return "a-" + hashlib.blake2b(name.encode(), key=self.salt.encode(), digest_size=5).hexdigest()
 
     def mark_changed(self) -> None:
         sql.update(self, version=self.version + 1)

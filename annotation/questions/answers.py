@@ -18,8 +18,12 @@ def units(question: Question, fields: Texts, outputs: Outputs | None) -> Iterato
     if question.per == "item":
         yield None, fields
     else:
-        for output, text in (outputs or {}).items():
-            yield output, {**fields, "output": text}
+        for output in outputs or ():
+            yield output, texts_of(fields, outputs, output)
+
+
+def texts_of(fields: Texts, outputs: Outputs | None, output: str | None) -> Texts:
+    return {**fields, "output": outputs[output]} if outputs and output is not None else fields
 
 
 def value_of(answers: Answers, question: Question, output: str | None) -> Any:
@@ -72,7 +76,7 @@ def rename_outputs(definition: Definition, answers: Answers, names: Mapping[str,
 
 
 def _clean(question: Question, value: Any, texts: Texts) -> Any:
-    if value is not None and value != []:
+    if value not in (None, [], ""):
         return question.clean(value, texts)
     if question.required:
         raise InputError(_("An answer is required."))
@@ -80,7 +84,7 @@ def _clean(question: Question, value: Any, texts: Texts) -> Any:
 
 
 def _check_not_given(question: Question, value: Any) -> None:
-    if value is not None and value != []:
+    if value not in (None, [], ""):
         [(parent, keys)] = question.when.items()
         raise InputError(
             _("This is asked only when %(parent)s is %(keys)s.") % {"parent": quote(parent), "keys": quote_all(keys)}

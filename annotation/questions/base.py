@@ -16,6 +16,9 @@ Texts = Mapping[str, Any]
 """The item's fields, and under `output` the output that a per-output question is about."""
 
 
+SPAN_STYLES = ("offsets", "words", "positions", "bio")
+
+
 def one_or_many(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -49,7 +52,7 @@ class Findings:
 
 
 class Question(Settings, ABC):
-    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,49}$")
+    name: str = Field(pattern=r"^\w[\w-]{0,49}$")
     type: str
     prompt: str = ""
     help: str = ""
@@ -60,6 +63,8 @@ class Question(Settings, ABC):
 
     changeable: ClassVar[frozenset[str]] = frozenset({"prompt", "help"})
     """Settings that can change without changing what an answer means."""
+    marks_text: ClassVar[bool] = False
+    """Whether SPAN_STYLES make a difference to it."""
     gold_suffixes: ClassVar[tuple[str, ...]]
     """The gold columns beside the value, as `NAME_SUFFIX`."""
 
@@ -82,6 +87,10 @@ class Question(Settings, ABC):
     @abstractmethod
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
         """What `gold` returned, for a person to read."""
+
+    def exported(self, value: Any, texts: Texts, spans: str) -> Any:
+        """The value as an export writes it; `spans` is one of SPAN_STYLES."""
+        return value
 
     def nothing(self) -> Any:
         """The value of a question that was seen and left blank, or that gold makes moot."""

@@ -8,13 +8,11 @@ from annotation.questions.categorical import Categorical
 class Choice(Categorical):
     """One of several options. The value is the option's key."""
 
-    gold_suffixes = ("tie", "votes")
-
     def clean(self, value: Any, texts: Texts) -> str:
         return self._clean_key(value)
 
     def from_cell(self, cell: Any, texts: Texts) -> Any:
-        return self._key_from_cell(cell)
+        return self._key_from_cell(cell[0] if isinstance(cell, list) and len(cell) == 1 else cell)
 
     def gold(self, values: Sequence[str], texts: Texts) -> tuple[Any, ...]:
         return self._majority(values)

@@ -1,15 +1,21 @@
 """One person's answers to one item, put together from the rows of a file."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats.answers import AnswerRow
-from annotation.formats.cells import is_blank
+from annotation.formats.cells import is_blank, same_name
+from annotation.formats.items import NewItem
+from annotation.formats.table import Table
+from annotation.formats.writers import batched
 from annotation.i18n import gettext as _
-from annotation.questions.answers import Answers, Outputs, clean_answers, put_value, value_of
+from annotation.questions.answers import Answers, Outputs, clean_answers, is_asked, put_value, texts_of, value_of
 from annotation.questions.base import Question, Texts
 from annotation.questions.definition import Definition
+
+ROWS_PER_BATCH = 2000
 
 
 @dataclass(slots=True)
@@ -30,7 +36,7 @@ class Collected:
             question = definition.by_name[name]
             output = row.system if question.per == "output" else None
             try:
-                if (value := self._value(question, output, cell)) is not None:
+                if (value := self._value(question, row.system, cell)) is not None:
                     _check_agrees(value_of(self.answers, question, output), value)
                     found.append((question, output, value))
             except InputError as error:
@@ -45,21 +51,71 @@ class Collected:
         if self.unsettled:
             self.answers = clean_answers(definition, self.answers, self.fields, self.outputs, partial=True)
 
+    def lacks_something(self, definition: Definition) -> bool:
+        return any(
+            question.required
+            and value_of(self.answers, question, output) is None
+            and is_asked(definition, question, self.answers, output)
+            for question in definition.questions
+            for output in (self.outputs or () if question.per == "output" else [None])
+        )
+
     def _value(self, question: Question, output: str | None, cell: Any) -> Any:
         if is_blank(cell):
             # An empty cell under an optional question was seen and left blank; a null was never answered.
-            is_in_row = question.per == "item" or output is not None
+            is_in_row = (question.per == "item") == (output is None)
             return question.nothing() if cell is not None and not question.required and is_in_row else None
-        texts = self.fields
-        if question.per == "output":
-            if output is None or output not in (self.outputs or {}):
-                raise InputError(
-                    _("The row needs a “system” that has an output for this item: %(valid)s.")
-                    % {"valid": quote_all(self.outputs or ())}
-                )
-            texts = {**texts, "output": (self.outputs or {})[output]}
+        if question.per == "output" and output not in (self.outputs or {}):
+            raise InputError(
+                _("The row needs a “system” that has an output for this item: %(valid)s.")
+                % {"valid": quote_all(self.outputs or ())}
+            )
+        texts = texts_of(self.fields, self.outputs, output if question.per == "output" else None)
         value = question.from_cell(cell, texts)
         return value if value == [] else question.clean(value, texts)
+
+
+@dataclass
+class Gathered:
+    by_item: dict[str, dict[str, Collected]] = field(default_factory=dict)
+    """By item id, then by annotator."""
+    blank_rows: int = 0
+
+
+def gather(
+    definition: Definition,
+    table: Table,
+    rows: Iterable[tuple[int, AnswerRow]],
+    find_items: Callable[[list[str]], Mapping[str, NewItem]],
+) -> Gathered:
+    """Checks each row against its question and item. `find_items` is asked for ids a batch at a time."""
+    gathered = Gathered()
+    spellings: dict[str, str] = {}
+    for batch in batched(rows, ROWS_PER_BATCH):
+        items = find_items([*{row.item for _number, row in batch}])
+        for number, row in batch:
+            try:
+                if (item := items.get(row.item)) is None:
+                    raise InputError(_("There is no item %(id)s. Load the items first.") % {"id": quote(row.item)})
+                if (name := spellings.setdefault(same_name(row.annotator), row.annotator)) != row.annotator:
+                    note = _("%(one)s and %(other)s were taken for the same person.")
+                    table.assumptions[note % {"one": quote(name), "other": quote(row.annotator)}] = None
+                people = gathered.by_item.setdefault(row.item, {})
+                collected = people.get(name) or Collected(number, item.fields, item.outputs)
+                if collected.add(definition, row):
+                    people[name] = collected
+                else:
+                    gathered.blank_rows += 1
+            except InputError as error:
+                table.refuse(number, error)
+    for people in gathered.by_item.values():
+        for name, collected in list(people.items()):
+            try:
+                collected.finish(definition)
+            except InputError as error:
+                del people[name]
+                table.refuse(collected.line, error)
+    return gathered
 
 
 def merge(definition: Definition, stored: Answers, added: Answers) -> Answers:
@@ -72,6 +128,13 @@ def merge(definition: Definition, stored: Answers, added: Answers) -> Answers:
                 _check_agrees(value_of(merged, question, output), value)
                 put_value(merged, question, output, value)
     return merged
+
+
+def is_part_of(definition: Definition, stored: Answers, whole: Answers) -> bool:
+    try:
+        return merge(definition, stored, whole) == whole
+    except InputError:
+        return False
 
 
 def _check_agrees(earlier: Any, value: Any) -> None:

@@ -19,10 +19,10 @@ FIXED_COLUMNS = (
 
 
 def _typed_question(given: Any) -> Question:
-    kind = given.get("type") if isinstance(given, dict) else None
-    if not isinstance(kind, str) or kind not in QUESTION_TYPES:
-        raise ValueError(_("A question needs a “type”, one of %(valid)s.") % {"valid": quote_all(QUESTION_TYPES)})
-    return QUESTION_TYPES[kind].model_validate(given)
+    kind = str(given.get("type")).lower() if isinstance(given, dict) else None
+    if kind not in QUESTION_TYPES:
+        raise ValueError(_("A question’s “type” must be one of %(valid)s.") % {"valid": quote_all(QUESTION_TYPES)})
+    return QUESTION_TYPES[kind].model_validate(given | {"type": kind})
 
 
 def _answers_per_item(given: Any) -> Any:
@@ -59,7 +59,7 @@ class Definition(Settings):
             raise ValueError(_("“show” is empty, so annotators would see nothing."))
         earlier: dict[str, Question] = {}
         columns = {fold(name) for name in (*FIXED_COLUMNS, *self.show)}
-        for question in self.questions:
+        for place, question in enumerate(self.questions):
             for column in gold_columns(question):
                 if fold(column) in columns:
                     raise ValueError(
@@ -72,13 +72,20 @@ class Definition(Settings):
                     _("%(question)s is about the field %(name)s, which is not under “show”.")
                     % {"question": quote(question.name), "name": quote(unseen.pop())}
                 )
-            _check_dependency(question, earlier)
+            try:
+                _check_dependency(question, earlier)
+            except ValueError as error:
+                raise ValueError(str(error), ("questions", place, "when")) from None
             earlier[question.name] = question
         return self
 
     @cached_property
     def by_name(self) -> dict[str, Question]:
         return {question.name: question for question in self.questions}
+
+    @cached_property
+    def gold_columns(self) -> dict[str, list[str]]:
+        return {question.name: gold_columns(question) for question in self.questions}
 
     @cached_property
     def has_outputs(self) -> bool:

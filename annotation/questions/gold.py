@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from annotation.questions.answers import Answers, Outputs, units, value_of
+from annotation.questions.answers import Answers, Outputs, texts_of, units, value_of
 from annotation.questions.base import Question, Texts
 from annotation.questions.definition import Definition
 
@@ -33,6 +33,23 @@ def item_gold(
             else:
                 cells = (question.nothing() if applies is False else None, *[None] * len(question.gold_suffixes))
             yield Gold(question, output, (*cells, len(values)), bool(applies and values) and cells[0] is None)
+
+
+def gold_cells(
+    definition: Definition, answers: Sequence[Answers], fields: Texts, outputs: Outputs | None, spans: str = "offsets"
+) -> dict[str, Any]:
+    """The item's gold as the columns of an export. A per-output column holds a value for each system."""
+    row: dict[str, Any] = {}
+    for question, output, cells, _tied in item_gold(definition, answers, fields, outputs):
+        if spans != "offsets" and cells[0] is not None:
+            cells = (question.exported(cells[0], texts_of(fields, outputs, output), spans), *cells[1:])
+        named = zip(definition.gold_columns[question.name], cells, strict=True)
+        if output is None:
+            row.update(named)
+        else:
+            for column, cell in named:
+                row.setdefault(column, {})[output] = cell
+    return row
 
 
 def _applies(

@@ -1,4 +1,3 @@
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Self
@@ -6,7 +5,6 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from annotation.errors import InputError, quote_all
-from annotation.formats.cells import as_json
 from annotation.i18n import gettext as _
 from annotation.questions.base import Texts
 from annotation.questions.categorical import Categorical
@@ -17,7 +15,7 @@ class Ranking(Categorical):
 
     top: int = Field(default=3, ge=1)
 
-    gold_suffixes = ("tie", "votes", "borda", "points")
+    gold_suffixes = (*Categorical.gold_suffixes, "borda", "points")
 
     @model_validator(mode="after")
     def _check_top(self) -> Self:
@@ -35,9 +33,7 @@ class Ranking(Categorical):
         return keys
 
     def from_cell(self, cell: Any, texts: Texts) -> Any:
-        if isinstance(cell, str):
-            cell = as_json(cell) if cell.lstrip().startswith("[") else re.split(r"[,;|>]", cell)
-        return [self._key_from_cell(key) for key in cell] if isinstance(cell, list) else cell
+        return self._keys_from_cell(cell)
 
     def key_of(self, value: list[str]) -> str:
         return value[0]

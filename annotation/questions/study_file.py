@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from annotation.errors import InputError, quote, quote_all
-from annotation.formats.table import read_bytes, read_text
+from annotation.formats.reading.files import small_text
 from annotation.i18n import gettext as _
+from annotation.questions import QUESTION_TYPES
 from annotation.questions.definition import Definition
 
 LARGEST_STUDY_FILE = 1_000_000
@@ -28,7 +29,19 @@ def read_preset(name: str) -> Definition:
 
 
 def read_study_file(path: Path) -> Definition:
-    return parse_study(read_text(read_bytes(path, str(path), limit=LARGEST_STUDY_FILE), str(path)), str(path))
+    try:
+        with path.open("rb") as stream:
+            return read_study(stream, str(path))
+    except OSError as error:
+        raise InputError(f"{error.strerror}.").at(str(path)) from None
+
+
+def read_study(stream: IO[bytes], file: str) -> Definition:
+    try:
+        text = small_text(stream, LARGEST_STUDY_FILE)
+    except InputError as error:
+        raise error.at(file) from None
+    return parse_study(text, file)
 
 
 def parse_study(text: str, file: str) -> Definition:
@@ -53,9 +66,14 @@ def parse_study(text: str, file: str) -> Definition:
 
 def with_changes(definition: Definition, **changes: Any) -> Definition:
     """The definition with those settings replaced for which a value is given."""
-    given = {name: value for name, value in changes.items() if value is not None}
+    return as_definition(
+        definition.model_dump() | {name: value for name, value in changes.items() if value is not None}
+    )
+
+
+def as_definition(content: Any) -> Definition:
     try:
-        return Definition.model_validate(definition.model_dump() | given)
+        return Definition.model_validate(content)
     except ValidationError as error:
         raise InputError(_first_problem(error)[0]) from None
 
@@ -85,7 +103,14 @@ def _first_problem(error: ValidationError) -> tuple[str, Sequence[int | str]]:
     problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
     message = problem["msg"].removeprefix("Value error, ").removesuffix(".") + "."
     if problem["type"] == "extra_forbidden":
-        message = _("There is no such setting here.")
+        models: list[type[BaseModel]] = [*QUESTION_TYPES.values()] if problem["loc"][1:] else [Definition]
+        valid = dict.fromkeys(name for model in models for name in model.model_fields)
+        message = _("There is no such setting here. Depending on the place, there are %(valid)s.") % {
+            "valid": ", ".join(valid)
+        }
+    details: Sequence[Any] = getattr(problem.get("ctx", {}).get("error"), "args", ())
+    if len(details) == 2:  # a message and its place
+        return details[0], details[1]
     setting = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), None)
     return f"{setting}: {message}" if setting else message, problem["loc"]
 

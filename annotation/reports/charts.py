@@ -36,7 +36,7 @@ def draw_charts(report: dict[str, Any]) -> dict[str, dict[str, str]]:
         )  # the reader's fonts draw them
         for name, question in report["questions"].items():
             charts[name] = {}
-            if question["answers"]:
+            if any(entry["count"] for entry in question["distribution"]["counts"]):
                 charts[name]["distribution"] = _distribution(question["distribution"]["counts"])
             if defined := [measure for measure in question["measures"].values() if measure["value"] is not None]:
                 charts[name]["agreement"] = _intervals(defined)
@@ -45,6 +45,8 @@ def draw_charts(report: dict[str, Any]) -> dict[str, dict[str, str]]:
 
 def _distribution(counts: list[dict[str, Any]]) -> str:
     total = sum(entry["count"] for entry in counts)
+    if len(counts) > MOST_BARS:
+        counts = [entry for entry in counts if entry["count"]]
     if len(counts) > MOST_BARS:
         counts = sorted(counts, key=lambda entry: -entry["count"])
         others = {"label": _("All others"), "count": sum(entry["count"] for entry in counts[MOST_BARS - 1 :])}

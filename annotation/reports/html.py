@@ -5,7 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.template.loader import render_to_string
+from django.template import Context, Engine, Library
+
+from annotation.reports.text import figure
+from annotation.site.assets import ASSETS
+
+register = Library()
+register.filter("figure", figure)
 
 Charts = dict[str, dict[str, str]]
 
@@ -28,6 +34,9 @@ def standalone_page(report: dict[str, Any], charts: Charts) -> str:
     def embedded(name: str, kind: str) -> str:
         return "data:image/svg+xml;base64," + base64.b64encode(charts[name][kind].encode()).decode()
 
-    styles = "".join((settings.STATICFILES_DIRS[0] / name).read_text("utf-8") for name in ("base.css", "report.css"))
+    styles = "".join((ASSETS / "static" / name).read_text("utf-8") for name in ("base.css", "report.css"))
     context = {"report": report, "sections": question_sections(report, charts, embedded), "styles": styles}
-    return render_to_string("report/standalone.html", context)
+    if not settings.configured:  # in a notebook, or under `analyze`
+        settings.configure(USE_I18N=False)
+    engine = Engine(dirs=[str(ASSETS / "templates")], builtins=["django.templatetags.i18n", __name__])
+    return engine.get_template("report/standalone.html").render(Context(context))

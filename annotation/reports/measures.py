@@ -94,6 +94,12 @@ def _measures() -> dict[str, Measure]:
                 "full match."
             ),
         ),
+        "span_f1_labelled": Measure(
+            _("Span F1 (same label)"),
+            _("The overlap is %(percent)s when a character must also carry the same label."),
+            None,
+            _("F1, same label"),
+        ),
         "span_iou": Measure(
             _("Span IoU"),
             _(
@@ -153,6 +159,7 @@ def describe(name: str, estimate: "Estimate", unit: str) -> dict[str, str | None
         "short_label": measure.short_label or measure.label,
         "unit": _("characters") if name == "char_alpha" else unit,
         "band": None,
+        "tone": None,
         "meaning": estimate.why_undefined,
     }
     if estimate.value is None:
@@ -161,9 +168,11 @@ def describe(name: str, estimate: "Estimate", unit: str) -> dict[str, str | None
     if measure.scale:
         scale = measure.scale()
         described["band"] = scale.band(estimate.value)
+        height = scale.bands.index(scale.band(estimate.value)) / (len(scale.bands) - 1)
+        described["tone"] = "good" if height > 0.62 else "bad" if height < 0.3 else None
         sentences.append(scale.sentence % described)
         if estimate.ci95 and (low := scale.band(estimate.ci95[0])) != (high := scale.band(estimate.ci95[1])):
             sentences.append(_("The interval allows anything from %(low)s to %(high)s.") % {"low": low, "high": high})
     if estimate.used < FEW_UNITS:
-        sentences.append(_("With so little data, even the interval is rough."))
+        sentences.append(_("With so little data, take this as a rough guide only."))
     return described | {"meaning": " ".join(sentences)}

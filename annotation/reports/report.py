@@ -58,6 +58,7 @@ def _question_report(
     unit = _("outputs") if question.per == "output" else _("items")
     return {
         "type": question.type,
+        "per": question.per,
         "prompt": question.prompt or question.name,
         "answers": len(answers),
         "ties": ties,

@@ -37,11 +37,19 @@ def progress_lines(progress: dict[str, Any]) -> Iterator[str]:
 
 
 def report_text(report: dict[str, Any]) -> str:
-    lines = [report["title"], *progress_lines(report["progress"])]
+    if "progress" in report:
+        lines = [report["title"], *progress_lines(report["progress"])]
+    else:
+        counts = _("Items: %(items)s. Answers: %(answers)s. Annotators: %(annotators)s.")
+        lines = [
+            report["title"],
+            counts % {name: figure(report[name]) for name in ("items", "answers", "annotators")},
+            *report["assumed"],
+        ]
     if report["simulated_annotators"]:
         lines.append(_("Simulated annotators among them: %(simulated_annotators)d.") % report)
     for name, question in report["questions"].items():
-        lines += ["", f"{name}: {question['prompt']}", *_question_lines(question)]
+        lines += ["", ": ".join(dict.fromkeys([name, question["prompt"]])), *_question_lines(question)]
     return printable("\n".join(lines))
 
 

@@ -5,7 +5,6 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -32,25 +31,27 @@ def check_port(host: str, port: int) -> str:
 
 def supervise(address: str, port: int, when_ready: Callable[[], None]) -> None:
     """Runs until told to stop, restarting either child if it dies."""
-    stopping = threading.Event()
+    stopping: list[int] = []  # not an Event, whose lock a second signal would wait on for ever
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGINT:  # nohup stays nohup
-            signal.signal(number, lambda *_: stopping.set())
+            signal.signal(number, lambda caught, _frame: stopping.append(caught))
     web = ("web", address, str(port))
     children = {web: _start(*web)}
     try:
         deadline = time.monotonic() + START_WITHIN_SECONDS
         while not _is_healthy(address, port):
-            if stopping.wait(0.02):
+            time.sleep(0.02)
+            if stopping:
                 return
             if children[web].poll() is not None or time.monotonic() > deadline:
                 raise InputError("The web server did not start; its messages are above.")
         when_ready()
         jobs = ("jobs", "", "")
         children[jobs] = _start(*jobs)
-        while not stopping.wait(1):
+        while not stopping:
+            time.sleep(0.25)
             for arguments, child in children.items():
-                if child.poll() is not None:
+                if child.poll() is not None and not stopping:
                     print(f"The {arguments[0]} process stopped; starting it again.", file=sys.stderr)
                     _stop(child)
                     children[arguments] = _start(*arguments)

@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-from pathlib import Path
 from typing import Any
 
 import dj_database_url
 from django.http.request import split_domain_port
 
 from annotation.site.address import configured_url
+from annotation.site.assets import ASSETS
 from annotation.site.home import home_folder, secret_key
 
 HOME = home_folder()
@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -77,25 +78,26 @@ AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
-# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
-_package = Path(__file__).resolve().parent.parent
-_assets = _package if (_package / "templates").is_dir() else _package.parent
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_assets / "templates"],
+        "DIRS": [ASSETS / "templates"],
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "annotation.views.filters"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "annotation.reports.html",
+                "annotation.views.filters",
+            ],
         },
     }
 ]
-STATICFILES_DIRS = [_assets / "static"]
-STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
+STATICFILES_DIRS = [ASSETS / "static"]
 # One version for the whole folder lets browsers keep files for ever, and modules import each other by plain name.
 _static_bytes = b"".join(path.read_bytes() for path in sorted(STATICFILES_DIRS[0].rglob("*.*")))
 STATIC_URL = f"/static/{hashlib.blake2b(_static_bytes, digest_size=5).hexdigest()}/"
@@ -107,16 +109,24 @@ TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "api.authentication.MemberToken",
+        "api.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["api.authentication.IsIdentified"],
     "DEFAULT_PARSER_CLASSES": ["api.json.Parser"],
     "DEFAULT_RENDERER_CLASSES": ["api.json.Renderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "api.json.AlwaysJson",
     "EXCEPTION_HANDLER": "api.errors.handle",
 }
-SPECTACULAR_SETTINGS = {"TITLE": "Goldpanel API", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Goldpanel API",
+    "DESCRIPTION": "Send `Authorization: Token SECRET`. Every error is an object with a `detail`.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+}
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://"
 if CELERY_BROKER_URL == "filesystem://":

@@ -34,4 +34,8 @@ def kappa_family(tally: Tally) -> dict[str, Estimate]:
             "gwet_ac1": ratio(observed - by_guessing, 1 - by_guessing),
         }
 
-    return {name: tally.estimate(result) for name, result in bootstrap(terms, statistics).items()}
+    results = bootstrap(terms, statistics)
+    if np.count_nonzero(tally.counts[answers >= 2].sum(axis=0)) < 2:
+        # Lone answers with other labels would make the coefficients 1, though no pair ever had a choice to agree on.
+        results |= dict.fromkeys(("fleiss_kappa", "gwet_ac1"), (np.nan, None))
+    return {name: tally.estimate(result) for name, result in results.items()}

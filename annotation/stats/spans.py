@@ -22,13 +22,14 @@ MEANS = ("span_f1", "span_iou", "char_agreement", "span_f1_nonempty", "span_iou_
 class MarkedText:
     item: int
     length: int
+    """0 where the text itself is not at hand."""
     marks: list[int]
     """Each annotator's character set. Someone who marked nothing has 0; someone who was not asked is absent."""
 
 
 def span_agreement(texts: Sequence[MarkedText]) -> dict[str, Estimate]:
     """Means over annotator pairs within a text, then over texts; and nominal alpha with characters as units."""
-    shared = [text for text in texts if len(text.marks) >= 2 and text.length]
+    shared = [text for text in texts if len(text.marks) >= 2]
     if not shared:
         return dict.fromkeys((*MEANS, "char_alpha"), Estimate.undefined(nothing_shared(), left_out=len(texts)))
     items = np.unique([text.item for text in shared], return_inverse=True)[1]
@@ -46,7 +47,12 @@ def span_agreement(texts: Sequence[MarkedText]) -> dict[str, Estimate]:
         else Estimate.undefined(_("Nobody marked anything."), left_out=len(texts))
         for name, used in zip(MEANS, defined.sum(axis=0).tolist(), strict=True)
     }
-    return found | {"char_alpha": alpha(_character_tally(texts), "nominal")["nominal"]}
+    if not (known := [text for text in texts if text.length]):
+        no_text = Estimate.undefined(
+            _("This needs the length of each text, and the texts are not given."), left_out=len(texts)
+        )
+        return found | {"char_agreement": no_text, "char_alpha": no_text}
+    return found | {"char_alpha": alpha(_character_tally(known), "nominal")["nominal"]}
 
 
 def _pair_means(text: MarkedText) -> tuple[float, ...]:
@@ -63,7 +69,13 @@ def _pair_means(text: MarkedText) -> tuple[float, ...]:
         iou += both / either
         differing += either - both
     marked = pairs - empty or np.nan
-    return (f1 + empty) / pairs, (iou + empty) / pairs, 1 - differing / pairs / text.length, f1 / marked, iou / marked
+    return (
+        (f1 + empty) / pairs,
+        (iou + empty) / pairs,
+        1 - differing / pairs / (text.length or np.nan),
+        f1 / marked,
+        iou / marked,
+    )
 
 
 def _character_tally(texts: Sequence[MarkedText]) -> Tally:

@@ -75,4 +75,4 @@ def nothing_shared() -> str:
 
 
 def no_variation() -> str:
-    return _("Every answer is the same, so agreement cannot be told from chance.")
+    return _("Every answer that can be compared is the same, so agreement cannot be told from chance.")

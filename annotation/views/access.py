@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, Literal
 
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
@@ -28,7 +29,10 @@ def study_page(need: Literal["annotate", "lead", "manage"]) -> Callable[[View], 
             )
             if member is None or not {"annotate": True, "lead": member.can_lead, "manage": member.can_manage}[need]:
                 raise Http404
-            return view(request, member, **arguments)
+            try:
+                return view(request, member, **arguments)
+            except (ObjectDoesNotExist, PermissionDenied):
+                raise Http404 from None
 
         return checked
 

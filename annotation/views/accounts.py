@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 from annotation.models import Link, User
 from annotation.views.access import signed_in_user
 from annotation.work import links
+from annotation.work.tokens import issue_token
 
 
 class AccountForm(forms.Form):
@@ -68,6 +69,24 @@ class SignIn(LoginView):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(has_owner=User.objects.filter(is_superuser=True).exists(), **context)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=gettext_lazy("What it is for"), max_length=100)
+
+
+def tokens(request: HttpRequest) -> HttpResponse:
+    user = signed_in_user(request)
+    if request.POST.get("revoke", "").isdecimal():
+        user.token_set.filter(pk=request.POST["revoke"]).delete()
+        messages.success(request, _("That token no longer works."))
+        return redirect("tokens")
+    form = TokenForm(request.POST or None)
+    if form.is_valid():
+        request.session["new_token"] = issue_token(user, form.cleaned_data["name"])[1]
+        return redirect("tokens")
+    context = {"form": form, "tokens": user.token_set.order_by("pk"), "secret": request.session.pop("new_token", None)}
+    return render(request, "accounts/tokens.html", context)
 
 
 def account(request: HttpRequest) -> HttpResponse:

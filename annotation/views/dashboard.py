@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 
 from annotation.models import Job, Member, SavedReport, Study
 from annotation.reports.html import question_sections
+from annotation.site.responses import picture
 from annotation.views.access import render_in_study, study_page
-from annotation.work import jobs
+from annotation.work import downloads, jobs
 from annotation.work.progress import study_progress
 
 
@@ -34,11 +35,7 @@ def report_section(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_page("lead")
 def chart(request: HttpRequest, member: Member, question: str, kind: str) -> HttpResponse:
-    saved = get_object_or_404(SavedReport.objects.only("charts"), study=member.study)
-    if not (svg := saved.charts.get(question, {}).get(kind)):
-        raise Http404
-    policy = "default-src 'none'; style-src 'unsafe-inline'; sandbox"  # a picture that styles itself, and nothing more
-    return HttpResponse(svg, content_type="image/svg+xml", headers={"Content-Security-Policy": policy})
+    return picture(downloads.chart(member.study, question, kind))
 
 
 def _report_context(study: Study, job: Job | None) -> dict[str, Any]:

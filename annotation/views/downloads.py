@@ -1,35 +1,37 @@
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
-from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
 
+from annotation.errors import InputError
 from annotation.formats.writers import WRITERS
-from annotation.models import Member, SavedReport
-from annotation.questions.study_file import as_yaml
-from annotation.reports.html import standalone_page
+from annotation.models import Member
+from annotation.site.responses import attachment
 from annotation.views.access import render_in_study, study_page
-from annotation.work.exports import EXPORTS, export
+from annotation.views.errors import problem
+from annotation.work import downloads
+from annotation.work.exports import LAYOUTS
 from annotation.work.progress import study_progress
 
 
 @study_page("lead")
 def export_page(request: HttpRequest, member: Member) -> HttpResponse:
-    return render_in_study(request, member, "studies/export.html", {"progress": study_progress(member.study)})
+    study = member.study
+    if (what := request.GET.get("what")) in LAYOUTS and (file_format := request.GET.get("format")) in WRITERS:
+        return redirect(reverse("download", args=[study.slug, what, file_format], query=request.GET))
+    context = {
+        "progress": study_progress(study),
+        "writers": WRITERS,
+        "marks_text": any(question.marks_text for question in study.definition.questions),
+    }
+    return render_in_study(request, member, "studies/export.html", context)
 
 
 @study_page("lead")
 def download(request: HttpRequest, member: Member, what: str, file_format: str) -> HttpResponseBase:
-    study = member.study
-    response: HttpResponseBase
-    if what in EXPORTS and file_format in WRITERS:
-        response = StreamingHttpResponse(
-            export(study, what, file_format), content_type=WRITERS[file_format].content_type
-        )
-    elif (what, file_format) == ("study", "yaml"):
-        response = HttpResponse(as_yaml(study.definition), content_type="application/yaml; charset=utf-8")
-    elif (what, file_format) == ("report", "html"):
-        saved = get_object_or_404(SavedReport, study=study)
-        response = HttpResponse(standalone_page(saved.report, saved.charts))
-    else:
-        raise Http404
-    response["Content-Disposition"] = content_disposition_header(True, f"{study.slug}-{what}.{file_format}") or ""
-    return response
+    spans, real_names = request.GET.get("spans") or None, "real_names" in request.GET
+    try:
+        file = downloads.download(member, what, file_format, spans=spans, real_names=real_names)
+    except InputError as error:
+        return problem(request, 400, _("This cannot be exported"), str(error))
+    return attachment(file.name, file.content_type, file.chunks)

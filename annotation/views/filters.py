@@ -7,10 +7,9 @@ from django.utils.timesince import timesince, timeuntil
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
-from annotation.reports.text import figure
+from annotation.models.fields import to_json
 
 register = template.Library()
-register.filter("figure", figure)
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
@@ -30,3 +29,8 @@ def ago(moment: float) -> str:
 @register.filter
 def until(moment: float) -> str:
     return timeuntil(datetime.fromtimestamp(moment + 60, UTC), depth=1)
+
+
+@register.filter
+def as_cell(value: object) -> str:
+    return (value if isinstance(value, str) else to_json(value) or "")[:300]

@@ -5,7 +5,7 @@ import time
 from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
@@ -22,7 +22,7 @@ class InviteForm(forms.Form):
     names = forms.CharField(
         label=gettext_lazy("Names"),
         widget=forms.Textarea({"rows": 3}),
-        help_text=gettext_lazy("One on each line. They appear in reports and exports, so pseudonyms are fine."),
+        help_text=gettext_lazy("One on each line. Exports give pseudonyms, unless you ask for these."),
     )
     role = forms.ChoiceField(
         label=gettext_lazy("Role"),
@@ -48,7 +48,8 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "form": form,
         "rows": [
-            (each, waiting.get(each.pk), skips.get(each.pk, 0)) for each in study.member_set.order_by("removed", "pk")
+            (each, waiting.get(each.pk), skips.get(each.pk, 0), study.pseudonym(each.name))
+            for each in study.member_set.order_by("removed", "pk")
         ],
         "now": time.time(),
         "new_links": request.session.pop(f"links:{study.pk}", None),
@@ -61,8 +62,7 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page("manage")
 @require_POST
 def change_member(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
-    others = member.study.member_set.filter(source=Member.Source.INVITED).exclude(pk=member.pk)
-    other = get_object_or_404(others, pk=member_id)
+    other = members.managed_by(member).get(pk=member_id)
     if "reissue" in request.POST:
         return _show_links(request, member, [members.invite(member.study, other.name)])
     if "revoke" in request.POST:

@@ -4,26 +4,39 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotation.errors import InputError
-from annotation.formats.table import read_text, too_large
-from annotation.models import Member
+from annotation.formats.reading.files import LARGEST_FILE
+from annotation.models import Job, Member, User
 from annotation.questions.definition import Definition
-from annotation.questions.study_file import LARGEST_STUDY_FILE, PRESETS, as_yaml, parse_study, read_preset, with_changes
+from annotation.questions.inference import LEVELS
+from annotation.questions.study_file import (
+    LARGEST_STUDY_FILE,
+    PRESETS,
+    as_yaml,
+    parse_study,
+    read_preset,
+    read_study,
+    with_changes,
+)
+from annotation.site.middleware import accepts_upload
 from annotation.views.access import render_in_study, signed_in_user, study_page
+from annotation.work import jobs
 from annotation.work.progress import study_progress
-from annotation.work.studies import create_study, free_slug, update_study
+from annotation.work.studies import check_slug, create_study, free_slug, update_study
 
 ANSWERS_PER_ITEM = gettext_lazy("Answers per item")
 
 
 class NewStudyForm(forms.Form):
-    source = forms.ChoiceField(choices=[(name, name) for name in (*PRESETS, "file")], initial=PRESETS[0])
-    file = forms.FileField(
-        label=gettext_lazy("Study file"), required=False, widget=forms.FileInput({"accept": ".yaml,.yml"})
+    source = forms.ChoiceField(choices=[(name, name) for name in (*PRESETS, "file", "import")], initial=PRESETS[0])
+    file = forms.FileField(label=gettext_lazy("File"), required=False)
+    level = forms.ChoiceField(
+        label=gettext_lazy("Answers that are numbers"),
+        choices=[("", gettext_lazy("Tell from the column’s name")), *((level, level) for level in LEVELS)],
+        required=False,
     )
     title = forms.CharField(
         label=gettext_lazy("Title"), required=False, max_length=200, help_text=gettext_lazy("Annotators see this.")
@@ -39,16 +52,23 @@ class NewStudyForm(forms.Form):
         help_text=gettext_lazy("A number, or “all” for every annotator. As above if empty."),
     )
 
+    def clean(self) -> None:
+        if self.cleaned_data.get("source") in ("file", "import") and not self.cleaned_data.get("file"):
+            self.add_error("file", _("Choose a file."))
+
+    def start_import(self, user: User) -> Job:
+        given = self.cleaned_data
+        if given["slug"]:
+            check_slug(given["slug"])
+        job = jobs.receive_upload("import", user, file=given["file"].name, content=given["file"].chunks())
+        return jobs.start(job, **{name: given[name] or None for name in ("slug", "title", "answers_per_item", "level")})
+
     def definition(self) -> Definition:
         given = self.cleaned_data
         if given["source"] != "file":
             definition = read_preset(given["source"])
-        elif not (file := given["file"]):
-            raise InputError(_("Choose a study file."))
-        elif file.size > LARGEST_STUDY_FILE:
-            raise too_large(LARGEST_STUDY_FILE).at(file.name)
         else:
-            definition = parse_study(read_text(file.read(), file.name), file.name)
+            definition = read_study(given["file"], given["file"].name)
         return with_changes(
             definition, title=given["title"] or None, answers_per_item=given["answers_per_item"] or None
         )
@@ -82,6 +102,7 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "studies/home.html", {"cards": cards})
 
 
+@accepts_upload(LARGEST_FILE)
 def new_study(request: HttpRequest) -> HttpResponse:
     user = signed_in_user(request)
     if not user.can_create_studies:
@@ -89,8 +110,10 @@ def new_study(request: HttpRequest) -> HttpResponse:
     form = NewStudyForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         try:
+            if form.cleaned_data["source"] == "import":
+                return redirect("importing", form.start_import(user).pk)
             definition = form.definition()
-            slug = form.cleaned_data["slug"] or free_slug(slugify(definition.title)[:50] or "study")
+            slug = form.cleaned_data["slug"] or free_slug(definition.title)
             return redirect("study", create_study(slug, definition, owner=user).slug)
         except InputError as error:
             form.add_error(None, str(error))

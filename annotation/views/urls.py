@@ -2,17 +2,28 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotation.views import accounts, annotating, dashboard, downloads, health, items, joining, people, studies
+from annotation.views import (
+    accounts,
+    annotating,
+    dashboard,
+    downloads,
+    health,
+    items,
+    joining,
+    people,
+    studies,
+    uploads,
+)
 
 in_study = [
     path("", dashboard.dashboard, name="study"),
     path("annotate/", annotating.annotate, name="annotate"),
     path("report/", dashboard.report_section, name="report-section"),
-    path("charts/<slug:question>/<slug:kind>.svg", dashboard.chart, name="chart"),
+    path("charts/<question>/<slug:kind>.svg", dashboard.chart, name="chart"),
     path("items/", items.item_list, name="items"),
-    path("items/add/", items.upload, {"kind": "items"}, name="add-items"),
-    path("answers/add/", items.upload, {"kind": "answers"}, name="add-answers"),
-    path("loads/<int:job_id>/", items.load, name="load"),
+    path("items/add/", uploads.upload, {"kind": "items"}, name="add-items"),
+    path("answers/add/", uploads.upload, {"kind": "answers"}, name="add-answers"),
+    path("loads/<int:job_id>/", uploads.load, name="load"),
     path("people/", people.people, name="people"),
     path("people/<int:member_id>/", people.change_member, name="change-member"),
     path("export/", downloads.export_page, name="export"),
@@ -28,5 +39,7 @@ urlpatterns = [
     path("account/", accounts.account, name="account"),
     path("join/<slug:secret>/", joining.join, name="join"),
     path("new/", studies.new_study, name="new-study"),
+    path("new/<int:job_id>/", uploads.importing, name="importing"),
+    path("account/tokens/", accounts.tokens, name="tokens"),
     path("studies/<slug:slug>/", include(in_study)),
 ]

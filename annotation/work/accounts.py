@@ -5,11 +5,13 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError, quote_all
 from annotation.models import Link, Member, Study, User, sql
+from annotation.models.study import random_id
 from annotation.work import links, members
 
 
 def first_owner_link() -> str | None:
-    return None if User.objects.filter(is_superuser=True).exists() else links.issue(Link.Purpose.FIRST_OWNER)
+    """A link for as long as nobody has ever signed in as the installation's owner."""
+    return None if User.objects.filter(is_superuser=True, last_login__isnull=False).exists() else recovery_link(None)
 
 
 def recovery_link(username: str | None) -> str:
@@ -17,8 +19,22 @@ def recovery_link(username: str | None) -> str:
     if username is None:
         owner = User.objects.filter(is_superuser=True).order_by("pk").first()
         return links.issue(Link.Purpose.RECOVERY, user=owner) if owner else links.issue(Link.Purpose.FIRST_OWNER)
+    return links.issue(Link.Purpose.RECOVERY, user=find_account(username))
+
+
+def owner_account() -> User:
+    """Made without a password if there is none yet, for an installation that is driven by scripts alone."""
+    with sql.writing():
+        if not (owner := User.objects.filter(is_superuser=True).order_by("pk").first()):
+            owner = User.objects.create_superuser(f"owner-{random_id()}", first_name="Owner")
+            links.revoke(Link.Purpose.FIRST_OWNER)
+            _adopt_studies(owner, every=True)
+    return owner
+
+
+def find_account(username: str) -> User:
     if user := User.objects.filter(username__iexact=username).first():
-        return links.issue(Link.Purpose.RECOVERY, user=user)
+        return user
     known = [user.username for user in User.objects.order_by("username") if user.has_usable_password()]
     raise InputError(
         _("There is no such account. The accounts with a password are: %(valid)s.") % {"valid": quote_all(known)}
@@ -39,5 +55,6 @@ def set_up_account(link: Link, user: User) -> None:
 
 def _adopt_studies(user: User, *, every: bool) -> None:
     owned = Member.objects.filter(role=Member.Role.OWNER, user__isnull=False).values("study")
-    for study in Study.objects.all() if every else Study.objects.exclude(pk__in=owned):
+    studies = Study.objects.exclude(slug__startswith=Study.DRAFT)
+    for study in studies if every else studies.exclude(pk__in=owned):
         members.make_owner(study, user)

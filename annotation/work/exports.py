@@ -1,123 +1,132 @@
 """Gold, answers and items as rows and files. The columns are described in docs/files.md."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
+from annotation.formats.columns import field_columns
 from annotation.formats.writers import WRITERS
 from annotation.models import Assignment, Member, Study
-from annotation.questions.answers import value_of
-from annotation.questions.definition import gold_columns
-from annotation.questions.gold import item_gold
-from annotation.work.reading import stored_items
+from annotation.questions.answers import texts_of, value_of
+from annotation.questions.gold import gold_cells
+from annotation.work.reading import StoredAnswers, StoredItem, stored_items
 
-Rows = Iterator[dict[str, Any]]
-Export = tuple[list[str], Rows]
+Rows = Iterable[dict[str, Any]]
 
 
-def export(study: Study, what: str, file_format: str) -> Iterator[bytes]:
-    return WRITERS[file_format].write(*EXPORTS[what](study))
+@dataclass(frozen=True)
+class Choices:
+    spans: str = "offsets"
+    real_names: bool = False
 
 
-def _items(study: Study) -> Export:
-    outputs = ["outputs"] if study.definition.has_outputs else []
-    renamed = _field_columns(study.field_names, taken=["id", *outputs])
-
-    def rows() -> Rows:
-        for item in stored_items(study):
-            row = {"id": item.key} | {renamed[name]: value for name, value in item.fields.items()}
-            yield row | {"outputs": item.outputs} if outputs else row
-
-    return ["id", *renamed.values(), *outputs], rows()
+@dataclass(frozen=True)
+class Layout:
+    columns: list[str]
+    rows_of: Callable[[StoredItem], Rows]
 
 
-def _gold(study: Study) -> Export:
+def export(
+    study: Study, what: str, file_format: str, *, spans: str | None = None, real_names: bool = False
+) -> Iterator[bytes]:
+    writer = WRITERS[file_format]
+    layout = LAYOUTS[what](study, Choices(spans or writer.spans, real_names))
+    items = stored_items(study, only_answered=what == "answers")
+    return writer.write(layout.columns, chain.from_iterable(map(layout.rows_of, items)))
+
+
+def _items(study: Study, choices: Choices) -> Layout:
+    return _item_layout(study, [], lambda item: {})
+
+
+def _gold(study: Study, choices: Choices) -> Layout:
     definition = study.definition
-    columns = {question.name: gold_columns(question) for question in definition.questions}
-    own = [
-        *(["outputs"] if definition.has_outputs else []),
-        *(name for names in columns.values() for name in names),
-        "answers",
-        "complete",
-    ]
-    renamed = _field_columns(study.field_names, taken=["id", *own])
+    wanted = definition.answers_per_item
     panel = {member.pk for member in study.member_set.all() if member.is_on_panel}
 
-    def rows() -> Rows:
-        for item in stored_items(study):
-            if item.withdrawn:
-                continue
-            row: dict[str, Any] = {"id": item.key} | {renamed[name]: value for name, value in item.fields.items()}
-            if definition.has_outputs:
-                row["outputs"] = item.outputs
-            counted = {each.member_id: each.answers for each in item.answers if each.status == Assignment.SUBMITTED}
-            for gold in item_gold(definition, list(counted.values()), item.fields, item.outputs):
-                cells = zip(columns[gold.question.name], gold.cells, strict=True)
-                if gold.output is None:
-                    row.update(cells)
-                else:
-                    for column, cell in cells:
-                        row.setdefault(column, {})[gold.output] = cell
-            row["answers"] = len(counted)
-            wanted = definition.answers_per_item
-            row["complete"] = bool(counted) and (panel <= counted.keys() if wanted == "all" else len(counted) >= wanted)
-            yield row
+    def cells(item: StoredItem) -> dict[str, Any] | None:
+        if item.withdrawn:
+            return None
+        counted = {each.member_id: each.answers for each in item.answers if each.status == Assignment.SUBMITTED}
+        row = gold_cells(definition, list(counted.values()), item.fields, item.outputs, choices.spans)
+        row["answers"] = len(counted)
+        row["complete"] = bool(counted) and (panel <= counted.keys() if wanted == "all" else len(counted) >= wanted)
+        return row
 
-    return ["id", *renamed.values(), *own], rows()
+    return _item_layout(study, [*chain.from_iterable(definition.gold_columns.values()), "answers", "complete"], cells)
 
 
-def _answers(study: Study) -> Export:
+def _item_layout(study: Study, own: list[str], cells: Callable[[StoredItem], dict[str, Any] | None]) -> Layout:
+    outputs = ["outputs"] if study.definition.has_outputs else []
+    renamed = field_columns(study.field_names, taken=["id", *outputs, *own])
+
+    def rows_of(item: StoredItem) -> Rows:
+        if (more := cells(item)) is None:
+            return ()
+        row = {"id": item.key} | {renamed[name]: value for name, value in item.fields.items()}
+        return (row | {"outputs": item.outputs} | more if outputs else row | more,)
+
+    return Layout(["id", *renamed.values(), *outputs, *own], rows_of)
+
+
+def _answers(study: Study, choices: Choices) -> Layout:
     definition = study.definition
     per_output = definition.has_outputs
-    per_item = any(question.per == "item" for question in definition.questions)
+    asked = {per: [question for question in definition.questions if question.per == per] for per in ("item", "output")}
     first = ["item", "annotator", *(["system"] if per_output else []), *definition.by_name]
     last = [*(["output", "position"] if per_output else []), "status", "source", "submitted_at", "seconds"]
-    renamed = _field_columns((name for name in definition.show if name != "id"), taken=first + last)
+    renamed = field_columns((name for name in definition.show if name != "id"), taken=first + last)
+    blank = dict.fromkeys([*first, *renamed.values(), *last])
+    people: dict[int, tuple[str, str]] = {}
 
-    def rows() -> Rows:
-        members: dict[int, Member] = {}
-        for item in stored_items(study, only_answered=True):
-            shown = {column: item.fields.get(name) for name, column in renamed.items()}
-            for each in item.answers:
-                if each.member_id not in members:  # someone may join while the export runs
-                    members = study.member_set.in_bulk()
-                member = members[each.member_id]
-                about = {
-                    "status": "withdrawn"
-                    if item.withdrawn
-                    else "counted"
-                    if each.status == Assignment.SUBMITTED
-                    else "surplus",
-                    "source": member.source,
-                    "submitted_at": each.submitted_at
-                    and datetime.fromtimestamp(each.submitted_at, UTC).isoformat(timespec="seconds"),
-                    "seconds": each.seconds,
-                }
-                for system in [*([None] if per_item else []), *(item.outputs or ())]:
-                    values = {
-                        question.name: value_of(each.answers, question, system)
-                        if (question.per == "item") == (system is None)
-                        else None
-                        for question in definition.questions
-                    }
-                    row: dict[str, Any] = {"item": item.key, "annotator": member.name}
-                    if not per_output:
-                        yield row | values | shown | about
-                    elif system is None or any(value is not None for value in values.values()):
-                        position = each.order.index(system) + 1 if system and each.order else None
-                        output = {"output": system and (item.outputs or {})[system], "position": position}
-                        yield row | {"system": system} | values | shown | output | about
+    def about(item: StoredItem, each: StoredAnswers) -> dict[str, Any]:
+        if each.member_id not in people:  # someone may join while the export runs
+            for pk, name, source in study.member_set.values_list("pk", "name", "source"):
+                people[pk] = (name if choices.real_names else study.pseudonym(name), source)
+        name, source = people[each.member_id]
+        return {
+            "annotator": name,
+            "status": "withdrawn"
+            if item.withdrawn
+            else "counted"
+            if each.status == Assignment.SUBMITTED
+            else "surplus",
+            "source": Member.Source.IMPORTED.value if source == "invited" and not each.was_held else source,
+            "submitted_at": each.submitted_at and time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(each.submitted_at)),
+            "seconds": each.seconds,
+        }
 
-    return [*first, *renamed.values(), *last], rows()
+    def values(item: StoredItem, each: StoredAnswers, system: str | None) -> dict[str, Any]:
+        if system is None and choices.spans == "offsets" and not per_output:
+            return each.answers
+        texts = texts_of(item.fields, item.outputs, system)
+        return {
+            question.name: question.exported(value, texts, choices.spans)
+            for question in asked["item" if system is None else "output"]
+            if (value := value_of(each.answers, question, system)) is not None
+        }
+
+    def rows_of(item: StoredItem) -> Rows:
+        seen = blank | {"item": item.key} | {column: item.fields.get(name) for name, column in renamed.items()}
+        for each in item.answers:
+            row = seen | about(item, each)
+            if asked["item"]:
+                yield row | values(item, each, None)
+            for system, text in (item.outputs or {}).items():
+                if found := values(item, each, system):
+                    yield (
+                        row
+                        | found
+                        | {
+                            "system": system,
+                            "output": text,
+                            "position": each.order.index(system) + 1 if each.order else None,
+                        }
+                    )
+
+    return Layout(list(blank), rows_of)
 
 
-def _field_columns(names: Iterable[str], *, taken: Sequence[str]) -> dict[str, str]:
-    """A column for each field. Where the export uses the name itself, the field gets `item_` in front."""
-    columns = {name: name for name in names}
-    for name in columns.keys() & taken:
-        while columns[name] in taken or (columns[name] != name and columns[name] in columns):
-            columns[name] = f"item_{columns[name]}"
-    return columns
-
-
-EXPORTS: dict[str, Callable[[Study], Export]] = {"gold": _gold, "answers": _answers, "items": _items}
+LAYOUTS: dict[str, Callable[[Study, Choices], Layout]] = {"gold": _gold, "answers": _answers, "items": _items}

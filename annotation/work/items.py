@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from annotation.errors import InputError, quote
 from annotation.models import Assignment, Item, Study
 from annotation.models.study import locked_study
-from annotation.questions.gold import item_gold
+from annotation.questions.gold import Gold, item_gold
 from annotation.work import seats
 
 
@@ -44,12 +44,17 @@ def gold_in_words(study: Study, items: Sequence[Item]) -> dict[int, list[tuple[s
         answers[assignment.item_id].append(assignment.answers)
     return {
         item.pk: [
-            (f"{gold.output}: {words}" if gold.output else words, gold.tied)
+            (_captioned(study, gold, words), gold.tied)
             for gold in item_gold(study.definition, answers[item.pk], item.fields, item.outputs)
             if (gold.tied or gold.cells[0] is not None) and (words := gold.question.gold_in_words(gold.cells))
         ]
         for item in items
     }
+
+
+def _captioned(study: Study, gold: Gold, words: str) -> str:
+    caption = " ".join(filter(None, [gold.question.name if len(study.definition.questions) > 2 else None, gold.output]))
+    return f"{caption}: {words}" if caption else words
 
 
 def _find(study: Study, keys: Sequence[str]) -> list[Item]:

@@ -1,47 +1,66 @@
 """Long work, done by the worker. The database row is the truth; a message only wakes the worker."""
 
 import logging
-import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection
 from django.db.models import F
 from django.utils.translation import gettext as _
 
 from annotation.errors import InputError
 from annotation.formats.table import Table
-from annotation.models import Job, SavedReport, Study
+from annotation.models import Job, SavedReport, Study, User
 from annotation.models.study import locked_study, random_id
-from annotation.work.load_answers import load_answers
-from annotation.work.load_items import load_items
-from annotation.work.loads import Progress
+from annotation.work.loading.answers import load_answers
+from annotation.work.loading.importing import import_study
+from annotation.work.loading.items import load_items
+from annotation.work.loading.summary import Progress
+from annotation.work.loading.turn import repeating
 from annotation.work.reporting import save_report
 
 TASK_NAME = "goldpanel.run_job"
 HEARTBEAT_SECONDS = 0.5
 LOST_AFTER_SECONDS = 15
+DRAFT_LIFETIME_SECONDS = 24 * 3600
 MOST_ATTEMPTS = 3
 LOADERS: dict[str, Callable[..., Any]] = {"items": load_items, "answers": load_answers}
 
 logger = logging.getLogger(__name__)
 
 
-def start_load(study: Study, kind: str, *, file: str, content: Iterable[bytes], skip_bad_rows: bool) -> Job:
+def receive_upload(kind: str, holder: Study | User, *, file: str, content: Iterable[bytes]) -> Job:
+    """A job that waits to be started. Its kind is `items` or `answers` for a study, or `import` for an account."""
+    for forgotten in Job.objects.filter(state=Job.DRAFT, seen_at__lt=time.time() - DRAFT_LIFETIME_SECONDS):
+        discard(forgotten)
     upload = random_id()
     _upload_path(upload).parent.mkdir(mode=0o700, exist_ok=True)
     with _upload_path(upload).open("wb") as stored:
         stored.writelines(content)
-    job = Job.objects.create(
-        study=study, kind=kind, arguments={"upload": upload, "file": file, "skip_bad_rows": skip_bad_rows}
-    )
-    wake_worker(job.pk)
+    return holder.job_set.create(kind=kind, state=Job.DRAFT, arguments={"upload": upload, "file": file})
+
+
+def table_of(job: Job, *, columns: dict[str, str] | None = None, skip_bad_rows: bool = False) -> Table:
+    return Table(_upload_path(job.arguments["upload"]), job.arguments["file"], skip_bad_rows, columns or {})
+
+
+def start(job: Job, **options: Any) -> Job:
+    """`options` are those of `table_of` and of the function that does the work."""
+    arguments = job.arguments | {"options": options}
+    if Job.objects.filter(pk=job.pk, state=Job.DRAFT).update(
+        state=Job.QUEUED, arguments=arguments, seen_at=time.time()
+    ):
+        wake_worker(job.pk)
+    job.refresh_from_db()
     return job
+
+
+def discard(job: Job) -> None:
+    if Job.objects.filter(pk=job.pk, state=Job.DRAFT).delete()[0]:
+        _upload_path(job.arguments["upload"]).unlink(missing_ok=True)
 
 
 def refresh_report(study: Study) -> Job | None:
@@ -52,7 +71,7 @@ def refresh_report(study: Study) -> Job | None:
         reports = Job.objects.filter(study=study, kind="report")
         if running := reports.filter(state__in=Job.UNFINISHED).first():
             return running
-        reports.delete()
+        reports.filter(seen_at__lt=time.time() - DRAFT_LIFETIME_SECONDS).delete()
         job = Job.objects.create(study=study, kind="report")
     wake_worker(job.pk)
     return job
@@ -86,45 +105,34 @@ def run(job_id: int) -> None:
         return
     job = Job.objects.select_related("study").get(pk=job_id)
     try:
-        with _heartbeat(job) as progress:
-            result = _perform(job, progress)
+        row = Job.objects.filter(pk=job_id)
+        with repeating(lambda: row.update(seen_at=time.time(), progress=job.progress), seconds=HEARTBEAT_SECONDS):
+            result = _perform(job, lambda share: setattr(job, "progress", share))
     except InputError as error:
         _finish(job, Job.FAILED, error=str(error))
     except Exception:
         logger.exception("Job %s failed.", job_id)
         _finish(job, Job.FAILED, error=_("Something went wrong on the server. Its log has the details."))
     else:
-        _finish(job, Job.DONE, result=result)
+        _finish(job, Job.DONE, result=result, progress=1)
 
 
 def _perform(job: Job, progress: Progress) -> Any:
-    if job.kind == "report":
+    if job.study and job.kind == "report":
         return save_report(job.study)
-    table = Table(_upload_path(job.arguments["upload"]), job.arguments["file"], job.arguments["skip_bad_rows"])
-    return asdict(LOADERS[job.kind](job.study, table, progress))
+    options = dict(job.arguments["options"])
+    with table_of(
+        job, **{name: options.pop(name) for name in ("columns", "skip_bad_rows") if name in options}
+    ) as table:
+        if job.study:
+            return asdict(LOADERS[job.kind](job.study, table, progress, **options))
+        return asdict(import_study(options.pop("slug", None), table, progress, owner=job.user, **options))
 
 
 def _finish(job: Job, state: str, **outcome: Any) -> None:
     Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED).update(state=state, **outcome)
     if upload := job.arguments.get("upload"):
         _upload_path(upload).unlink(missing_ok=True)
-
-
-@contextmanager
-def _heartbeat(job: Job) -> Iterator[Progress]:
-    finished = threading.Event()
-
-    def beat() -> None:
-        while not finished.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):
-                Job.objects.filter(pk=job.pk).update(seen_at=time.time(), progress=job.progress)
-        connection.close()
-
-    threading.Thread(target=beat, daemon=True).start()
-    try:
-        yield lambda share: setattr(job, "progress", share)
-    finally:
-        finished.set()
 
 
 def _upload_path(upload: str) -> Path:

@@ -4,12 +4,12 @@ import secrets
 from collections.abc import Sequence
 from itertools import count
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.errors import InputError, quote, quote_all
-from annotation.formats.cells import as_name
-from annotation.models import Assignment, Link, Member, Study, Token, User, sql
-from annotation.models.people import digest
+from annotation.formats.cells import as_name, same_name
+from annotation.models import Assignment, Link, Member, Study, User, sql
 from annotation.models.study import locked_study
 from annotation.work import links, seats
 
@@ -20,7 +20,7 @@ def invite(study: Study, name: str, *, role: str | None = None) -> tuple[Member,
     """The member, made if need be, and a new link for them."""
     name = as_name(name, _("name"))
     with locked_study(study.pk):
-        member = Member.objects.get_or_create(study=study, name=name)[0]
+        member = by_name(study).get(same_name(name)) or Member.objects.create(study=study, name=name)
         if member.source != Member.Source.INVITED:
             raise InputError(
                 _("%(name)s came from a file of answers, and cannot sign in. Choose another name.")
@@ -36,13 +36,15 @@ def invite_new(study: Study, names: Sequence[str], *, role: str) -> list[tuple[M
         raise InputError(_("Give from 1 to %(limit)d names, one on each line.") % {"limit": MOST_AT_ONCE})
     invited = []
     with locked_study(study.pk):
-        for name in names:
-            if Member.objects.filter(study=study, name=as_name(name, _("name"))).exists():
+        taken = by_name(study)
+        for name in (as_name(name, _("name")) for name in names):
+            if same_name(name) in taken:
                 raise InputError(
                     _("There is already someone named %(name)s. Names must differ within a study.")
                     % {"name": quote(name)}
                 )
-            invited.append(invite(study, name, role=role))
+            member = taken[same_name(name)] = Member.objects.create(study=study, name=name, role=role)
+            invited.append((member, links.issue(Link.Purpose.INVITATION, member=member)))
     return invited
 
 
@@ -62,12 +64,6 @@ def accept_invitation(link: Link, user: User | None) -> User:
     return user
 
 
-def issue_token(member: Member) -> str:
-    secret = secrets.token_urlsafe(32)
-    Token.objects.create(member=member, digest=digest(secret))
-    return secret
-
-
 def revoke_invitation(member: Member) -> None:
     links.revoke(Link.Purpose.INVITATION, member=member)
 
@@ -78,14 +74,24 @@ def remove(member: Member) -> None:
         seats.expire(study, member.assignment_set.filter(status=Assignment.HELD))
         member.link_set.all().delete()
         member.token_set.all().delete()
-        if member.assignment_set.exists():
+        if member.assignment_set.exists() or study.pendinganswers_set.exists():
             Member.objects.filter(pk=member.pk).update(removed=True, user=None)
         else:
             member.delete()
 
 
+def managed_by(owner: Member) -> QuerySet[Member]:
+    """Those whose links and access the owner may change: not themselves, so that a study keeps an owner."""
+    return owner.study.member_set.filter(source=Member.Source.INVITED).exclude(pk=owner.pk)
+
+
+def by_name(study: Study) -> dict[str, Member]:
+    """Keyed by `same_name`."""
+    return {same_name(member.name): member for member in study.member_set.all()}
+
+
 def find_member(study: Study, name: str) -> Member:
-    if member := study.member_set.filter(name=name).first():
+    if member := by_name(study).get(same_name(name)):
         return member
     names = study.member_set.order_by("name").values_list("name", flat=True)
     raise InputError(
@@ -95,6 +101,16 @@ def find_member(study: Study, name: str) -> Member:
 
 def make_owner(study: Study, user: User) -> None:
     if study.member_set.filter(user=user).update(role=Member.Role.OWNER):
+        return
+    # An archive brings its owners back without accounts.
+    if study.member_set.filter(
+        name=user.display_name,
+        role=Member.Role.OWNER,
+        source=Member.Source.INVITED,
+        user=None,
+        removed=False,
+        link=None,
+    ).update(user=user):
         return
     names = (user.display_name if number == 1 else f"{user.display_name} {number}" for number in count(1))
     name = next(name for name in names if not study.member_set.filter(name=name).exists())

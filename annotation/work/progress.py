@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, F, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce, Least
 from django.utils.translation import ngettext
 
 from annotation.models import Assignment, Item, Member, Study
+from annotation.work.loading.pending import finish_abandoned
+
+STATES = ("unfinished", "complete", "stuck", "withdrawn")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Standing:
     """Sorts a study's items by how far they have come."""
 
     def __init__(self, study: Study) -> None:
+        finish_abandoned(study)
         self.study = study
         members = list(study.member_set.all())
         wanted = study.definition.answers_per_item
@@ -61,6 +65,11 @@ class Standing:
             "withdrawn": withdrawn,
         }
 
+    def listed(self, *, state: str | None, key: str | None, after: int) -> QuerySet[Any]:
+        """In order of position, each with `received` and `stuck`."""
+        found = self.items.filter(self.filters.get(state or "", Q()), position__gt=after)
+        return (found.filter(key=key) if key else found).annotate(stuck=self.filters["stuck"]).order_by("position")
+
     def progress(self) -> Progress:
         kept = ~self.filters["withdrawn"]
         counts = self.items.aggregate(
@@ -88,9 +97,10 @@ class Standing:
         if people >= self.wanted or self.study.definition.everyone_answers:
             return None
         message = ngettext(
-            "Each item needs answers from %(wanted)d different people, but the study has %(people)d annotator. "
+            "Each item needs answers from %(wanted)d different people, but %(people)d annotator is there to give them. "
             "Invite more, or ask for fewer answers per item.",
-            "Each item needs answers from %(wanted)d different people, but the study has %(people)d annotators. "
+            "Each item needs answers from %(wanted)d different people, but %(people)d annotators are there to give "
+            "them. "
             "Invite more, or ask for fewer answers per item.",
             people,
         )

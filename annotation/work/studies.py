@@ -7,11 +7,12 @@ from typing import Any
 from django.db import IntegrityError
 from django.db.models import Case, F, Q, Value, When
 from django.db.models.functions import Greatest
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from annotation.errors import InputError, quote, quote_all
 from annotation.models import Item, Member, Study, User, sql
-from annotation.models.study import locked_study
+from annotation.models.study import locked_study, random_id
 from annotation.questions.definition import Definition
 from annotation.work import members
 
@@ -20,29 +21,49 @@ SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}", re.IGNORECASE | re.ASCII)
 
 def create_study(slug: str, definition: Definition, *, owner: User | None = None) -> Study:
     """Without an `owner`, as from the command line, the study goes to whoever owns the installation."""
+    with sql.writing():
+        return publish(start_draft(definition), slug, owner=owner)
+
+
+def start_draft(definition: Definition) -> Study:
+    return Study.objects.create(slug=Study.DRAFT + random_id(), definition_json=definition.model_dump_json())
+
+
+def publish(draft: Study, slug: str, *, owner: User | None) -> Study:
+    try:
+        with locked_study(draft.pk) as study:
+            check_slug(slug)
+            sql.update(study, slug=slug)
+            for user in [owner] if owner else User.objects.filter(is_superuser=True):
+                members.make_owner(study, user)
+    except IntegrityError:
+        raise _taken(slug) from None
+    return study
+
+
+def check_slug(slug: str) -> None:
     if not SLUG.fullmatch(slug):
         raise InputError(
             _("%(slug)s cannot be a study’s short name. Use up to 60 letters, digits, - and _.") % {"slug": quote(slug)}
         )
-    try:
-        with sql.writing():
-            study = Study.objects.create(slug=slug, definition_json=definition.model_dump_json())
-            for user in [owner] if owner else User.objects.filter(is_superuser=True):
-                members.make_owner(study, user)
-    except IntegrityError:
-        raise InputError(_("There is already a study with the short name %(slug)s.") % {"slug": quote(slug)}) from None
-    return study
+    if Study.objects.filter(slug=slug).exists():
+        raise _taken(slug)
 
 
-def free_slug(wish: str) -> str:
+def _taken(slug: str) -> InputError:
+    return InputError(_("There is already a study with the short name %(slug)s.") % {"slug": quote(slug)})
+
+
+def free_slug(title: str) -> str:
+    wish = slugify(title)[:50].strip("-_") or "study"
     slugs = (wish if number == 1 else f"{wish}-{number}" for number in count(1))
     return next(slug for slug in slugs if not Study.objects.filter(slug=slug).exists())
 
 
 def find_study(slug: str) -> Study:
-    if study := Study.objects.filter(slug=slug).first():
+    if SLUG.fullmatch(slug) and (study := Study.objects.filter(slug=slug).first()):
         return study
-    slugs = list(Study.objects.order_by("slug").values_list("slug", flat=True))
+    slugs = list(Study.objects.exclude(slug__startswith=Study.DRAFT).order_by("slug").values_list("slug", flat=True))
     if not slugs:
         raise InputError(_("There are no studies yet. Make one with `goldpanel create`."))
     raise InputError(
@@ -53,13 +74,13 @@ def find_study(slug: str) -> Study:
 def update_study(study: Study, definition: Definition) -> Study:
     with locked_study(study.pk) as study:
         before = study.definition
-        if Member.objects.filter(study=study, answered__gt=0).exists():
+        if Member.objects.filter(study=study, answered__gt=0).exists() or study.pendinganswers_set.exists():
             _check_same_meaning(before, definition)
         if study.item_count or study.loader:
             _check_fits_items(study, definition)
         sql.update(study, definition_json=definition.model_dump_json())
         if (before.answers_per_item, before.max_skips) != (definition.answers_per_item, definition.max_skips):
-            _reseat(study)
+            reseat(study)
         study.mark_changed()
     return study
 
@@ -100,7 +121,7 @@ def _check_fits_items(study: Study, definition: Definition) -> None:
                 )
 
 
-def _reseat(study: Study) -> None:
+def reseat(study: Study) -> None:
     """What `seats.change_item` does for one item, for all at once. Cursors go back, so no lane is needed."""
     items = Item.objects.filter(study=study)
     items.update(seats=Greatest(F("taken"), study.seats_per_item))

@@ -4,6 +4,7 @@
 //   value()       the answer, or undefined     key(key, event)  true if it used the key
 //   undo()        true if there was something   complete()?      whether what is there could be submitted
 //   keyOf()?      what `when` compares          update(state)?   hears {asked, active, owns}
+//   explain()?    says why it is not complete
 
 const LONG_TEXT = 600;
 
@@ -113,10 +114,11 @@ export function buildForm({ show, questions }, types, item, answers, onChange) {
   return {
     isComplete: () => !asked().some(isUnfinished),
     pointAtUnfinished() {
-      const unfinished = asked().filter(isUnfinished);
-      for (const { element } of unfinished) element.classList.add("missing");
-      activate(unfinished[0]);
-      unfinished[0].element.scrollIntoView({ block: "nearest" });
+      const unfinished = asked().find(isUnfinished);
+      unfinished.element.classList.add("missing");
+      activate(unfinished);
+      unfinished.control.explain?.();
+      unfinished.element.scrollIntoView({ block: "nearest" });
     },
     answers() {
       const found = {};
@@ -127,7 +129,6 @@ export function buildForm({ show, questions }, types, item, answers, onChange) {
       return found;
     },
     key(key, event) {
-      if (event.target.matches("input") && !["arrowdown", "arrowup"].includes(key)) return false;
       if (active.control.key(key, event)) return true;
       if (key === "arrowdown" || key === "arrowup") {
         const next = neighbour(active, key === "arrowdown" ? 1 : -1);

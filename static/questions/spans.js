@@ -1,6 +1,7 @@
-// Marking stretches of a text by mouse, touch or keyboard. Spans are `[start, end]` in UTF-16 until they leave here.
+// Marking stretches of a text by mouse, touch or keyboard. Spans are `[start, end, label]` in UTF-16 until they leave here.
 
-import { fromCodePoints, offsetsNear, pieces, rangeOf, selectedIn, toCodePoints } from "./text.js";
+import { optionButtons } from "./options.js";
+import { fromCodePoints, offsetsNear, pieces, rangeOf, selectedIn, toCodePoints } from "./offsets.js";
 
 const TAP_SLACK_PX = 8;
 
@@ -14,7 +15,9 @@ export function create(element, { value = [], text: findText, changed, signal })
   const text = target.textContent;
   const words = pieces(text, settings.snap);
   const markButton = element.querySelector(".mark-selection");
-  let spans = value.map(({ start, end }) => [fromCodePoints(text, start), fromCodePoints(text, end)]);
+  let spans = value.map(({ start, end, label }) => [fromCodePoints(text, start), fromCodePoints(text, end), label]);
+  const labels = optionButtons(element, pickLabel);
+  let label; // for the next span
   let state = {};
   let painted = [];
   let anchor = null; // where the keyboard's selection began
@@ -23,7 +26,12 @@ export function create(element, { value = [], text: findText, changed, signal })
   let dragged = false;
 
   const underCursor = () => cursor && [Math.min(anchor[0], cursor[0]), Math.max(anchor[1], cursor[1])];
-  const covering = ([start, end]) => spans.find((span) => span[0] <= start && end <= span[1]);
+  const covering = ([start, end]) => spans.find((span) => span[2] === label && span[0] <= start && end <= span[1]);
+
+  function pickLabel(picked) {
+    label = picked;
+    for (const button of labels.buttons) button.ariaPressed = button.value === label;
+  }
 
   function paint() {
     for (const [layer, range] of painted) layer.delete(range);
@@ -36,7 +44,9 @@ export function create(element, { value = [], text: findText, changed, signal })
   function list() {
     const chips = spans.map((span) => {
       const chip = Object.assign(document.createElement("button"), { type: "button", onclick: () => remove(span) });
-      chip.append(Object.assign(document.createElement("bdi"), { textContent: text.slice(...span) }));
+      chip.append(Object.assign(document.createElement("bdi"), { textContent: text.slice(span[0], span[1]) }));
+      const shown = labels.buttons.find((button) => button.value === span[2])?.querySelector(".label").textContent;
+      if (shown) chip.append(Object.assign(document.createElement("small"), { textContent: ` ${shown}` }));
       chip.ariaLabel = settings.remove.replace("{words}", () => chip.textContent);
       return chip;
     });
@@ -52,12 +62,12 @@ export function create(element, { value = [], text: findText, changed, signal })
 
   const remove = (span) => set(spans.filter((each) => each !== span));
 
-  /** Overlapping spans become one; with `join`, so do those that only spaces keep apart. */
+  /** Overlapping spans of one label become one; with `join`, so do those that only spaces keep apart. */
   function add([start, end], { join = false } = {}) {
-    const meets = ([from, to]) =>
-      (from < end && start < to) || (join && !text.slice(Math.min(to, end), Math.max(from, start)).trim());
-    const met = [[start, end], ...spans.filter(meets)].flat();
-    return set([...spans.filter((span) => !meets(span)), [Math.min(...met), Math.max(...met)]]);
+    const meets = ([from, to, its]) =>
+      its === label && ((from < end && start < to) || (join && !text.slice(Math.min(to, end), Math.max(from, start)).trim()));
+    const met = [[start, end], ...spans.filter(meets)].flatMap(([from, to]) => [from, to]);
+    return set([...spans.filter((span) => !meets(span)), [Math.min(...met), Math.max(...met), label]]);
   }
 
   const toggle = (span, options) => (covering(span) ? remove(covering(span)) : add(span, options));
@@ -104,12 +114,13 @@ export function create(element, { value = [], text: findText, changed, signal })
   listen(markButton, "pointerdown", (event) => event.preventDefault());
   listen(markButton, "click", () => markSelection(selected));
 
+  pickLabel(labels.buttons[0]?.value);
   list();
   return {
     target,
     value: () =>
       spans.length
-        ? spans.toSorted((a, b) => a[0] - b[0]).map(([start, end]) => ({ start: toCodePoints(text, start), end: toCodePoints(text, end) }))
+        ? spans.toSorted((a, b) => a[0] - b[0]).map(([start, end, label]) => ({ start: toCodePoints(text, start), end: toCodePoints(text, end), label }))
         : undefined,
     undo: () => spans.length > 0 && remove((cursor && covering(cursor)) || spans.at(-1)),
     update(next) {
@@ -123,7 +134,7 @@ export function create(element, { value = [], text: findText, changed, signal })
     key(key, event) {
       const step = { arrowleft: -1, arrowright: 1 }[key];
       if (step) return move(target.matches(":dir(rtl)") ? -step : step, event.shiftKey);
-      if (key !== " ") return false;
+      if (key !== " ") return labels.key(key);
       if (markSelection(selectedIn(target))) return true;
       if (!cursor) return move(1, false);
       const span = underCursor();

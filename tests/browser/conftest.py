@@ -101,5 +101,5 @@ def fits_the_screen(page):
 
 def download(page, section):
     with page.expect_download() as pending:
-        page.locator(section).get_by_role("link", name="JSON Lines").click()
+        page.locator(section).get_by_role("button").click()
     return [json.loads(line) for line in pending.value.path().read_text("utf-8").splitlines()]

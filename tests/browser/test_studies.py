@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import PHONE, download, finished, fits_the_screen, press, shows, start_annotating
-from tests.helpers import MIXED_ITEM, MIXED_STUDY, json_lines
+from tests.helpers import MIXED_ITEM, MIXED_STUDY, json_lines, written
 from tests.installation import Installation
 
 
@@ -31,6 +31,8 @@ def set_up(site, owner, preset, file, content, answers_per_item=""):
     owner.get_by_role("link", name="Add items").click()
     owner.get_by_label("File").set_input_files({"name": file, "mimeType": "text/plain", "buffer": content.encode()})
     owner.get_by_role("button", name="Upload").click()
+    expect(owner.locator(".sample tbody tr")).to_have_count(2)
+    owner.get_by_role("button", name="Store the items").click()
     expect(owner.get_by_role("heading", name="Added 2 items.")).to_be_visible()
     owner.get_by_role("link", name="Invite people").click()
     owner.get_by_label("Names").fill("Anna\nBruno")
@@ -145,14 +147,68 @@ def test_a_study_file_that_combines_the_types_works_by_keyboard(site, annotator)
     slug = site.study(MIXED_STUDY, [MIXED_ITEM])
     page = annotator(slug)
     first_output = page.locator(".output .text").first.inner_text()
-    press(page, "1", "ArrowLeft", " ", "ArrowDown", "2", "ArrowRight", " ", "ArrowDown", "3", "1", "0", "1", "Enter")
+    press(
+        page, "1", "ArrowLeft", " ", "ArrowDown", "2", "ArrowRight", " ", "ArrowDown", "3", "1", "0", "1", "x", "Enter"
+    )
     expect(page.get_by_text("Finish the highlighted question")).to_be_visible()
-    press(page, "Backspace", "Enter")
+    press(page, "Backspace")
+    page.locator("input[type=number]").hover()
+    page.mouse.wheel(0, 300)  # which must scroll, not change the number
+    page.wait_for_timeout(200)
+    press(page, "Enter")
     finished(page)
     [gold] = site.export(slug, "gold")
     flawed, fine = "ab" if first_output == "one two" else "ba"
     assert (gold["topic"], gold["clues_text"], gold["confidence"]) == ("sport", ["scored"], 10)
     assert (gold["quality"], gold["errors"]) == ({flawed: 2, fine: 3}, {flawed: [{"start": 0, "end": 3}], fine: []})
+
+
+def test_several_choices_labelled_spans_a_number_and_free_text(site, annotator):
+    study = """questions:
+    - {name: topics, type: multi-choice, options: [a, b, c]}
+    - {name: names, type: spans, options: [person, place]}
+    - {name: size, type: number, min: 0, max: 9}
+    - {name: why, type: text, required: false}"""
+    slug = site.study(study, [{"text": "Ada in Paris"}])
+    page = annotator(slug)
+    press(page, "3", "1", "2", "2", "ArrowDown", "ArrowRight", " ", "2", "ArrowRight", "ArrowRight", " ", "ArrowDown")
+    expect(page.locator(".marks button")).to_have_text(["Ada person", "Paris place"])
+    page.keyboard.type("2.5\nbox? x")
+    press(page, "Shift+Enter", "n", "Enter")
+    finished(page)
+    [row] = site.export(slug, "answers")
+    assert (row["topics"], row["size"], row["why"]) == (["a", "c"], 2.5, "box? x\nn")
+    assert row["names"] == [{"start": 0, "end": 3, "label": "person"}, {"start": 7, "end": 12, "label": "place"}]
+
+
+def test_from_a_spreadsheet_of_answers_to_a_dashboard(site, owner):
+    owner.goto(f"{site.url}/new/")
+    owner.get_by_text("Answers that you already have").click()
+    sheet = written(
+        "xlsx",
+        [{"text": f"t{number}", "Ann": ann, "Bo": bo} for number, (ann, bo) in enumerate(["yy", "nn", "yn", "nn"])],
+    )
+    owner.get_by_label("File", exact=True).set_input_files(
+        {"name": "pilot.xlsx", "mimeType": "application/zip", "buffer": sheet}
+    )
+    owner.get_by_role("button", name="Create study").click()
+    expect(owner.get_by_text('a column for each annotator: "Ann", "Bo"')).to_be_visible()
+    owner.get_by_role("link", name="See the dashboard").click()
+    expect(owner.locator(".headline .value").first).to_contain_text("0.47")
+
+
+def test_the_api_can_be_browsed_with_nothing_from_elsewhere(site, new_page):
+    page, hosts = new_page(), set()
+    page.on(
+        "request",
+        lambda request: (
+            hosts.add(request.url.split("/api")[0].split("/static")[0]) if request.url.startswith("http") else None
+        ),
+    )
+    page.goto(f"{site.url}/api/v1/docs/")
+    page.get_by_text("/api/v1/imports/").click()
+    expect(page.get_by_role("button", name="Try it out")).to_be_visible()
+    assert hosts == {site.url}
 
 
 def test_the_demo_is_full_labelled_as_simulated_and_leaves_work(tmp_path, new_page):

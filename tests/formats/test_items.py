@@ -1,12 +1,15 @@
+import gzip
+from itertools import count
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.errors import InputError
-from annotation.formats import table as table_module
 from annotation.formats.items import read_items
+from annotation.formats.reading import files
 from annotation.formats.writers import WRITERS
-from tests.helpers import table_of
+from tests.helpers import table_of, written
 
 CLEAN = "id,text\n1,Perché no\n2,città è così\n"
 
@@ -36,9 +39,19 @@ def pairs(*arguments):
         CLEAN.replace("id,text", " ID , Text "),
         CLEAN.replace("id,text", "ｉｄ,ｔｅｘｔ"),
         CLEAN.replace("id,text", "Tweet ID,Tweet"),
+        CLEAN.replace("id,text", "编号,Текст"),
+        CLEAN.replace(",", ", "),
+        gzip.compress(CLEAN.encode("utf-16")),
+        '[\n  {"id": 1, "text": "Perché no"},\n  {"id": 2.0, "text": "città è così"}\n]',
+        '{\n"id": 1, "text": "Perché no"}\n{\n"id": 2, "text": "città è così"}',
+        *(
+            written(name, [{"id": 1, "text": "Perché no"}, {"id": 2, "text": "città è così"}])
+            for name in ("xlsx", "parquet")
+        ),
         CLEAN.replace("\n", ",,\n"),
         '{"id": 1, "text": "Perché no"}\n\n{"ID": "2", "Text": "città è così"}',
     ],
+    ids=count(),
 )
 def test_a_file_as_people_save_it_reads_like_the_clean_one(content):
     assert read(content) == read(CLEAN)
@@ -114,8 +127,8 @@ def test_limits_of_size(monkeypatch):
     assert len(read("text\n" + "a" * 4_000_000)[0].fields["text"]) == 4_000_000
     with pytest.raises(InputError, match="item is larger than the limit of 5 MB"):
         read("text\n" + "a" * 5_000_001)
-    monkeypatch.setattr(table_module, "LARGEST_FILE", 1_000_000)
-    with pytest.raises(InputError, match="file is larger than the limit of 1 MB"):
+    monkeypatch.setattr(files, "LARGEST_FILE", 1_000_000)
+    with pytest.raises(InputError, match="more than the limit of 1 MB"):
         read("text\n" + "a\n" * 500_000)
 
 
@@ -124,11 +137,11 @@ awkward_text = st.text(
 )
 
 
-@pytest.mark.parametrize("file_format", ["jsonl", "tsv"])
+@pytest.mark.parametrize("file_format", ["jsonl", "tsv", "parquet", "xlsx"])
 @given(texts=st.lists(awkward_text.filter(str.strip), min_size=1, max_size=4))
 def test_exact_formats_read_back_what_was_written(file_format, texts):
     rows = [{"id": str(number), "text": text} for number, text in enumerate(texts)]
-    content = b"".join(WRITERS[file_format].write(["id", "text"], rows))
+    content = written(file_format, rows)
     assert [text for _id, text in pairs(content, f"x.{file_format}")] == texts
 
 

@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 import pytest
 
 from annotation.cli import COMMANDS
-from tests.helpers import NO, YES, texts
+from tests.helpers import NO, YES, parse_lines, texts
 from tests.installation import Installation, wait_for
 
 
@@ -36,7 +36,7 @@ def test_the_main_job_by_command(site):
     site.run("add_member", slug, "anna")
     assert json.loads(site.run("progress", slug, "--json"))["annotators"] == 3
     site.run("remove_member", slug, "anna")
-    assert "the study has 2 annotators" in site.run("progress", slug)
+    assert "2 annotators are there" in site.run("progress", slug)
 
     report = json.loads(site.run("report", slug, "--json", "--html", "report.html"))
     kappa = report["questions"]["hateful"]["measures"]["fleiss_kappa"]
@@ -124,3 +124,24 @@ def test_goldpanel_url_alone_sets_links_hosts_and_origins(tmp_path):
 def test_a_bad_goldpanel_url_is_explained(tmp_path, url):
     result = Installation(tmp_path, GOLDPANEL_URL=url).attempt("studies")
     assert result.stderr.startswith("goldpanel: GOLDPANEL_URL is")
+
+
+def test_analyze_needs_no_home_and_writes_its_files(site):
+    file = site.write("wide.csv", "id;Ann;Bo\n1;yes;Yes\n2;no;no\n3;yes;no\n")
+    assert 'Took "label" for a choice among "no", "yes"' in site.run("analyze", file)
+    report = json.loads(site.run("analyze", file, "--json", "--html", "report.html", "--gold", "gold.jsonl"))
+    assert report["questions"]["label"]["measures"]["fleiss_kappa"]["value"] == pytest.approx(1 / 3)
+    assert [row["label"] for row in parse_lines((site.folder / "gold.jsonl").read_text())] == ["yes", "no", None]
+    page = (site.folder / "report.html").read_text()
+    assert ("data:image/svg+xml" in page, "http" in page.replace("http-equiv", "")) == (True, False)
+    assert not (site.folder / "home").exists()
+    refused = site.attempt("analyze", site.write("bad.csv", "item,annotator,age\n1,a,20\n1,b,30\n2,a,40\n"))
+    assert (refused.returncode, "--level" in refused.stderr, "Traceback" in refused.stderr) == (1, True, False)
+
+
+def test_an_archive_moves_a_study_to_another_installation(site, tmp_path_factory):
+    site.run("create", "pilot", "--from", site.write("wide.csv", "Text,Ann,Bo\nuno,y,y\ndue,n,y\n"))
+    site.run("archive", "pilot", "pilot.zip")
+    other = Installation(tmp_path_factory.mktemp("other"))
+    other.run("create", "pilot", "--from", site.folder / "pilot.zip")
+    assert other.run("export", "pilot", "answers") == site.run("export", "pilot", "answers") != ""

@@ -1,9 +1,11 @@
 import os
 import signal
+import sqlite3
+import subprocess
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.client import HTTPException
 
 from tests.helpers import NO, texts
@@ -81,3 +83,22 @@ def test_commands_that_start_together_on_an_empty_home_all_work(site):
     files = [site.write(f"{start}.jsonl", texts(5000, start)) for start in (0, 2500, 5000)]
     at_once(lambda file: site.run("load_items", "a", file), files)
     assert sorted(row["id"] for row in site.export("a", "items")) == sorted(row["id"] for row in texts(10_000))
+
+
+def test_a_load_of_answers_killed_after_its_commit_is_whole_and_blocked_nobody(site):
+    slug = site.start().study("hate-rationale", texts(40_000), "--answers-per-item", "4")
+    client = site.client(slug, "anna")
+    rows = [{"item": f"i{number}", "annotator": name, **NO} for number in range(40_000) for name in "xyz"]
+    command = [*site.command, "load_answers", slug, site.write("answers.jsonl", rows)]
+    loading = subprocess.Popen(command, env=site.environment, cwd=site.folder)
+    with closing(sqlite3.connect(site.folder / "home" / "goldpanel.sqlite3")) as database:
+
+        def batches_waiting():
+            return database.execute("SELECT COUNT(*) FROM pending_answers").fetchone()[0]
+
+        wait_for(batches_waiting)
+        client.submit(client.next(), NO)
+        loading.kill()
+        loading.wait()
+        assert batches_waiting(), "the annotator got in between two batches"
+    assert len(site.export(slug, "answers")) == 120_001

@@ -1,6 +1,7 @@
 """What every question type must do. A new type adds a case."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -15,14 +16,35 @@ CASES = {
     "choice": {
         "settings": {"options": ["a", {"key": "b", "label": "Bee"}]},
         "values": ["a", "b", "b"],
-        "gold": ("b", False, {"a": 1, "b": 2}),
+        "gold": ("b", False, {"a": 1, "b": 2}, {"a": 1 / 3, "b": 2 / 3}),
         "cells": {" B ": "b", "bee": "b"},
         "invalid": ["c", 1, ["a"], {"a": 1}],
+    },
+    "multi-choice": {
+        "settings": {"options": ["a", "b", "c"]},
+        "values": [["a", "b"], ["b"], ["b", "c"]],
+        "gold": (["b"], False, {"a": 1, "b": 3, "c": 1}, {"a": 1 / 3, "b": 1, "c": 1 / 3}),
+        "cells": {"C\na": ["a", "c"], "b": ["b"]},
+        "invalid": ["a", ["a", "a"], ["z"], [["a"]]],
+    },
+    "number": {
+        "settings": {"min": 0, "max": 10},
+        "values": [0.5, 2, 9.5],
+        "gold": (4, 2),
+        "cells": {"0,25": 0.25, "1e0": 1},
+        "invalid": [-1, "1,234", True, float("nan")],
+    },
+    "text": {
+        "settings": {},
+        "values": [" uno", "due", "due"],
+        "gold": ("due", [" uno", "due", "due"]),
+        "cells": {7: "7"},
+        "invalid": [7, " ", ["a"], "a" * 100_001],
     },
     "ranking": {
         "settings": {"options": ["a", "b", "c"], "top": 2},
         "values": [["a", "b"], ["c", "b"], ["a", "b"]],
-        "gold": ("a", False, {"a": 2, "c": 1}, ["a", "b", "c"], {"a": 4, "b": 3, "c": 2}),
+        "gold": ("a", False, {"a": 2, "c": 1}, {"a": 2 / 3, "c": 1 / 3}, ["a", "b", "c"], {"a": 4, "b": 3, "c": 2}),
         "cells": {"C; a": ["c", "a"]},
         "invalid": ["a", ["a"], ["a", "a"], ["a", "b", "c"], ["a", "z"], [["a"], "b"]],
     },
@@ -41,7 +63,10 @@ CASES = {
             [{"start": 1, "end": 2}],
         ],
         "gold": ([{"start": 0, "end": 3}, {"start": 6, "end": 9}], ["uno", "due"]),
-        "cells": {"[[6, 9], [0, 3]]": [{"start": 0, "end": 3}, {"start": 6, "end": 9}]},
+        "cells": {
+            cell: [{"start": 0, "end": 3}, {"start": 6, "end": 9}]
+            for cell in ["[[6, 9], [0, 3]]", "“uno”; “due”", "[0, 1, 2, 6, 7, 8]"]
+        },
         "invalid": [
             "uno",
             [[0, 1]],
@@ -61,7 +86,7 @@ def study(kind):
 def test_it_has_a_template_and_a_script(kind):
     root = Path(__file__).parents[2]
     assert (root / "templates" / "questions" / f"{kind}.html").is_file()
-    assert "export function create" in (root / "static" / "questions" / f"{kind}.js").read_text()
+    assert re.search(r"export \w+ create\b", (root / "static" / "questions" / f"{kind}.js").read_text())
 
 
 def test_valid_values_survive_cleaning_and_a_file(kind):

@@ -58,7 +58,7 @@ def test_no_shared_item_is_undefined():
 
 
 def test_one_label_is_undefined_beside_the_raw_agreement():
-    tally = tally_of("111 11 111")
+    tally = tally_of("111 11 111 0")
     found = kappa_family(tally)
     assert found.pop("observed_agreement").value == 1
     for estimate in (*found.values(), *alpha(tally, *LEVELS).values()):

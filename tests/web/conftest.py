@@ -5,6 +5,7 @@ from django.test import Client
 
 from annotation.models import Member, User
 from annotation.work import members
+from annotation.work.tokens import issue_token
 
 
 @pytest.fixture(autouse=True)
@@ -21,10 +22,10 @@ def browser_of(study, name, role="annotator"):
     return client
 
 
-def script_of(study, name):
+def script_of(study, name, role=None):
     """A client that sends a new member's token."""
-    member, _link = members.invite(study, name)
-    client = Client(enforce_csrf_checks=True, headers={"Authorization": f"Token {members.issue_token(member)}"})
+    member, _link = members.invite(study, name, role=role)
+    client = Client(enforce_csrf_checks=True, headers={"Authorization": f"Token {issue_token(member)[1]}"})
     client.member = member
     return client
 

@@ -10,8 +10,9 @@ from tests.helpers import NO, answer_next, make_study
 from tests.web.conftest import browser_of, script_of
 
 RANKS = ("annotator", "lead", "owner")
-PUBLIC = {"healthz", "sign-in", "sign-out", "join", "api-schema"}
-PERSONAL = {"home", "account", "new-study"}
+PUBLIC = {"healthz", "sign-in", "sign-out", "join", "api-schema", "api-docs"}
+PERSONAL = {"home", "account", "new-study", "tokens"}
+OF_AN_ACCOUNT = {"importing", "api-studies", "api-imports", "api-job", "api-tokens", "api-token"}
 
 # Method, route, its arguments after the study's slug, and the least role that may use it.
 IN_STUDY = [
@@ -29,6 +30,21 @@ IN_STUDY = [
         ("get", "download", name.split("."), "lead")
         for name in ("gold.jsonl", "answers.csv", "items.tsv", "study.yaml", "report.html")
     ),
+    *(
+        ("get", f"api-{name}", [], "lead")
+        for name in ("study", "progress", "items", "answers", "gold", "report", "members")
+    ),
+    ("post", "api-withdraw", [], "lead"),
+    ("post", "api-requeue", [], "lead"),
+    ("get", "api-chart", ["hateful", "distribution"], "lead"),
+    ("get", "api-export", ["gold", "parquet"], "lead"),
+    ("patch", "api-study", [], "owner"),
+    *(("post", f"api-{name}", [], "owner") for name in ("items", "answers", "members")),
+    ("delete", "api-member", ["MEMBER"], "owner"),
+    ("post", "api-member-link", ["MEMBER"], "owner"),
+    ("delete", "api-member-link", ["MEMBER"], "owner"),
+    ("get", "download", ["archive", "zip"], "owner"),
+    ("post", "load", ["JOB"], "owner"),
     ("post", "people", [], "owner"),
     ("post", "change-member", ["MEMBER"], "owner"),
     ("get", "load", ["JOB"], "owner"),
@@ -43,7 +59,7 @@ def route_names(patterns):
 
 
 def test_no_route_goes_untested():
-    tested = PUBLIC | PERSONAL | {route[1] for route in IN_STUDY + ON_ASSIGNMENT}
+    tested = PUBLIC | PERSONAL | OF_AN_ACCOUNT | {route[1] for route in IN_STUDY + ON_ASSIGNMENT}
     assert set(route_names(get_resolver().url_patterns)) == tested
 
 
@@ -52,9 +68,7 @@ def study():
     study = make_study(items=5)
     study.placeholders = {"MEMBER": Member.objects.create(study=study, name="early").pk}
     answer_next(study.member_set.get())
-    study.placeholders["JOB"] = jobs.start_load(
-        study, "items", file="x.csv", content=[b"text\nx"], skip_bad_rows=False
-    ).pk
+    study.placeholders["JOB"] = jobs.start(jobs.receive_upload("items", study, file="x.csv", content=[b"text\nx"])).pk
     jobs.refresh_report(study)
     return study
 
@@ -64,7 +78,9 @@ def test_routes_in_a_study(study, method, name, arguments, least):
     url = reverse(name, args=[study.slug, *(study.placeholders.get(each, each) for each in arguments)])
     for role in RANKS:
         status = getattr(browser_of(study, role, role), method)(url).status_code
-        assert status in ((200, 204, 302) if RANKS.index(role) >= RANKS.index(least) else (404,)), role
+        assert status in ((200, 201, 202, 204, 302, 400, 415) if RANKS.index(role) >= RANKS.index(least) else (404,)), (
+            role
+        )
 
     elsewhere = make_study(slug="elsewhere")
     assert getattr(browser_of(elsewhere, "owner", "owner"), method)(url).status_code == 404
@@ -116,7 +132,9 @@ def test_the_home_page_lists_only_ones_own_studies(study):
 
 
 def test_public_routes(client):
-    assert [client.get(reverse(name)).status_code for name in ("healthz", "sign-in", "api-schema")] == [200] * 3
+    assert [client.get(reverse(name)).status_code for name in ("healthz", "sign-in", "api-schema", "api-docs")] == [
+        200
+    ] * 4
     assert (client.get("/sign-out/").status_code, client.get("/join/guess/").status_code) == (405, 404)
 
 
@@ -135,3 +153,32 @@ def test_replies_carry_a_strict_policy_and_are_not_cached(client):
 
 def test_an_oversized_body_is_refused_unread(client):
     assert client.post("/sign-in/", CONTENT_LENGTH=str(10**8)).status_code == 413
+
+
+def test_what_belongs_to_an_account_is_only_its_own(study):
+    owner, other = browser_of(study, "owner", "owner"), browser_of(make_study(slug="elsewhere"), "owner", "owner")
+    annotator, script = browser_of(study, "annotator"), script_of(study, "script", "owner")
+    job = jobs.start(jobs.receive_upload("import", owner.member.user, file="x.csv", content=[b"x"])).pk
+    token = owner.post("/api/v1/tokens/", {"name": "mine"}, content_type="application/json").json()["id"]
+
+    def statuses(method, url):
+        return [getattr(client, method)(url).status_code for client in (Client(), annotator, other, script, owner)]
+
+    assert statuses("get", f"/new/{job}/") == [302, 404, 404, 302, 200]
+    assert statuses("get", f"/api/v1/jobs/{job}/") == [401, 404, 404, 404, 200]
+    assert statuses("get", f"/api/v1/jobs/{study.placeholders['JOB']}/") == [401, 404, 404, 200, 200]
+    assert statuses("post", "/api/v1/imports/") == [401, 403, 400, 403, 400]
+    assert statuses("post", "/api/v1/studies/")[:4] == [401, 403, 415, 403]
+    assert other.get("/api/v1/tokens/").json()["results"] == []
+    assert statuses("delete", f"/api/v1/tokens/{token}/") == [401, 404, 404, 403, 204]
+    assert [each["slug"] for each in other.get("/api/v1/studies/").json()["results"]] == ["elsewhere"]
+
+
+@pytest.mark.parametrize("path", ["export/archive.zip", "export/answers.jsonl?real_names=1", "answers/?real_names=1"])
+def test_only_an_owner_exports_real_names(study, path):
+    assert [script_of(study, role, role).get(f"/api/v1/studies/study/{path}").status_code for role in RANKS] == [
+        404,
+        403,
+        200,
+    ]
+    assert browser_of(study, "other lead", "lead").get(f"/studies/study/{path}").status_code == 404

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.models import Item, Study
 from annotation.work.reporting import study_report
-from tests.helpers import MIXED_STUDY, NO, YES, add_answers, make_study
+from tests.helpers import MIXED_STUDY, NO, YES, add_answers, exported, json_lines, make_study
 from tests.web.conftest import browser_of
 
 MARKUP = "<script>alert(1)</script>$x^$"
@@ -26,16 +26,46 @@ def test_a_study_from_a_file_and_a_bad_file():
     assert [create(MIXED_STUDY).url for _ in range(2)] == ["/studies/mixed/", "/studies/mixed-2/"]
 
 
+def upload(owner, kind, content):
+    """The address of the preview."""
+    return owner.post(f"/studies/study/{kind}/add/", {"file": SimpleUploadedFile("x.csv", content)}).url
+
+
 def test_uploads_say_what_happened():
     owner = owner_of(make_study())
 
-    def upload(kind, content, **more):
-        data = {"file": SimpleUploadedFile("x.csv", content), **more}
-        return owner.post(f"/studies/study/{kind}/add/", data, follow=True).text
+    def store(kind, content, **more):
+        return owner.post(upload(owner, kind, content), {"store": "", **more}, follow=True).text
 
-    assert "x.csv, line 3: The text is empty" in upload("items", b"id,text\n1,a\n2,\n")
-    assert "Added 1 item." in upload("items", b"id,text\n1,a\n2,\n", skip_bad_rows="on")
-    assert "Added 1 answer." in upload("answers", b"item,annotator,hateful\n1,x,0\n")
+    assert "x.csv, line 3: The text is empty" in store("items", b"id,text\n1,a\n2,\n")
+    assert "Added 1 item." in store("items", b"id,text\n1,a\n2,\n", skip_bad_rows="on")
+    assert "Added 1 answer." in store("answers", b"item,annotator,hateful\n1,x,0\n")
+
+
+def test_the_preview_stores_nothing_and_lets_columns_be_chosen():
+    owner = owner_of(make_study())
+    url = upload(owner, "items", b"nr,body,secret\n007,hello there,yes\n")
+    assert "cannot be read yet" in owner.get(url).text
+    chosen = {"column-text": "body", "column-id": "nr"}
+    preview = owner.post(url, chosen).context
+    assert (preview["rows"], preview["preview"].hidden, Item.objects.count()) == (
+        [["007", "hello there", "yes"]],
+        ["secret"],
+        0,
+    )
+    owner.post(url, chosen | {"store": ""})
+    assert Item.objects.get().fields == {"text": "hello there", "secret": "yes"}
+    owner.post(url := upload(owner, "items", b"text\na"), {"cancel": ""})
+    assert owner.get(url).status_code == 404
+
+
+def test_a_column_that_first_appears_after_the_preview_is_still_read():
+    owner = owner_of(make_study(items=300))
+    rows = [{"item": f"i{number}", "annotator": "x", **(YES if number == 299 else NO)} for number in range(300)]
+    url = upload(owner, "answers", json_lines(rows).encode())
+    shown = {f"column-{thing}": column or "" for thing, column in owner.get(url).context["preview"].matched.items()}
+    owner.post(url, shown | {"store": ""})
+    assert exported(Study.objects.get(), "gold")[-1]["rationale"] == YES["rationale"]
 
 
 def test_the_item_list_pages_filters_and_withdraws():
@@ -59,7 +89,7 @@ def test_invitations_are_shown_once_and_say_where_they_work(monkeypatch):
     page = owner.post("/studies/study/people/", {"names": "Anna\r\n\r\nBruno", "role": "annotator"}, follow=True).text
     assert page.count('value="http://127.0.0.1:8000/join/') == 2
     assert "work only on this machine" in page
-    assert "the study has 2 annotators" in page
+    assert "2 annotators are there" in page
     assert "/join/" not in owner.get("/studies/study/people/").text
     assert (
         "already someone named" in owner.post("/studies/study/people/", {"names": "Carla\nAnna", "role": "lead"}).text
@@ -118,7 +148,7 @@ def test_users_text_stays_text(page):
     add_answers(study, [{"item": MARKUP, "annotator": MARKUP, "q": MARKUP}])
     owner = owner_of(study)
     owner.get("/studies/study/")
-    text = owner.get(f"/studies/study/{page}").text
+    text = owner.get(f"/studies/study/{page}").getvalue().decode()
     assert "&lt;script&gt;alert(1)" in text
     assert "<script>alert" not in text
     assert 'href="javascript' not in text

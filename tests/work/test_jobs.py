@@ -9,9 +9,7 @@ pytestmark = pytest.mark.django_db
 
 
 def upload(study, content):
-    job = jobs.start_load(study, "items", file="tweets.csv", content=[content], skip_bad_rows=False)
-    job.refresh_from_db()
-    return job
+    return jobs.start(jobs.receive_upload("items", study, file="tweets.csv", content=[content]))
 
 
 def test_a_failed_load_reports_its_line_and_keeps_no_copy_of_the_file():

@@ -1,11 +1,14 @@
+import json
+
 import pytest
 
 from annotation.errors import InputError
 from annotation.models import Assignment, Item, Member, Study
-from annotation.work import load_items as load_items_module
 from annotation.work import queue
 from annotation.work.exports import export
-from annotation.work.load_items import load_items
+from annotation.work.loading import summary
+from annotation.work.loading.answers import AnswersLoad
+from annotation.work.loading.items import load_items
 from annotation.work.reporting import study_report
 from tests.helpers import (
     MIXED_ITEM,
@@ -48,12 +51,12 @@ def test_a_bad_row_at_line_9000_stores_nothing_unless_asked():
     with pytest.raises(InputError, match="line 9000: The text is empty"):
         add_items(study, rows)
     assert Item.objects.count() == study.item_count == 0
-    summary = add_items(study, rows, skip_bad_rows=True)
-    assert (summary.added, summary.problems) == (9499, ["file.jsonl, line 9000: The text is empty."])
+    loaded = add_items(study, rows, skip_bad_rows=True)
+    assert (loaded.added, loaded.problems) == (9499, ["file.jsonl, line 9000: The text is empty."])
 
 
 def test_nobody_sees_a_load_until_it_is_whole(monkeypatch):
-    monkeypatch.setattr(load_items_module, "ITEMS_PER_TRANSACTION", 2)
+    monkeypatch.setattr(summary, "ITEMS_PER_TRANSACTION", 2)
     study = make_study()
     [member] = annotators(study, 1)
     during = []
@@ -134,7 +137,7 @@ def test_a_bad_answer_is_refused_with_its_line_and_nothing_is_stored(row, messag
     assert add_answers(study, rows, skip_bad_rows=True).added == 1
 
 
-@pytest.mark.parametrize("file_format", ["jsonl", "tsv", "csv"])
+@pytest.mark.parametrize("file_format", ["jsonl", "tsv", "parquet", "xlsx", "csv"])
 def test_exports_load_into_a_new_study_with_the_same_gold_and_report(file_format):
     study = make_study(MIXED_STUDY, [MIXED_ITEM | {"text": 'a, "b"\n😂'}])
     for member, topic in zip(annotators(study, 2), ("sport", "other"), strict=True):
@@ -142,6 +145,7 @@ def test_exports_load_into_a_new_study_with_the_same_gold_and_report(file_format
         first, second = (output["key"] for output in offered["item"]["outputs"])
         answers = {
             "topic": topic,
+            "clues": [{"start": 0, "end": 4}] if topic == "sport" else None,
             "quality": {first: 1, second: 3},
             "errors": {first: [{"start": 0, "end": 3}]},
             "confidence": 0,
@@ -149,6 +153,69 @@ def test_exports_load_into_a_new_study_with_the_same_gold_and_report(file_format
         queue.submit(member, offered["assignment"], answers)
     copy = make_study(MIXED_STUDY, slug="copy")
     add_items(copy, b"".join(export(study, "items", file_format)), f"x.{file_format}")
-    add_answers(copy, b"".join(export(study, "answers", file_format)), f"x.{file_format}")
+    add_answers(copy, b"".join(export(study, "answers", file_format, real_names=True)), f"x.{file_format}")
     assert exported(copy, "gold") == exported(study, "gold")
     assert study_report(copy)["questions"] == study_report(study)["questions"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id;Text;Ann;Bo;Majority\ni0;text 0;Not hateful;0;0\ni1;text 1;;0;0\n",
+        "item,Ann_hateful,Ann_rationale,hateful: Bo\ni0,0,,0\ni1,,,0\n",
+    ],
+)
+def test_answers_with_a_column_for_each_annotator(content):
+    study = make_study(items=2)
+    assert 'a column for each annotator: "Ann", "Bo"' in " ".join(add_answers(study, content, "x.csv").notes)
+    assert [(row["item"], row["annotator"], row["hateful"]) for row in exported(study, "answers")] == [
+        ("i0", "Ann", "0"),
+        ("i0", "Bo", "0"),
+        ("i1", "Bo", "0"),
+    ]
+
+
+def test_a_misspelt_question_is_refused_and_other_columns_are_named():
+    study = make_study(items=1)
+    with pytest.raises(InputError, match='no column "rationale", but there is "rationle"'):
+        add_answers(study, "item,annotator,hateful,rationle\ni0,x,1,text\n", "x.csv")
+    notes = " ".join(add_answers(study, "item,annotator,hateful,mood\ni0,x,1,fine\n", "x.csv").notes)
+    assert ('not read: "mood"' in notes, "1 answer leaves a required question" in notes) == (True, True)
+    add_answers(study, "item,annotator,hateful,words\ni0,X,1,text\n", "x.csv", mapping={"rationale": "words"})
+    assert Assignment.objects.get().answers == YES
+
+
+def test_another_tools_export_loads_into_an_existing_study():
+    choice = {"from_name": "hate", "type": "choices", "value": {"choices": ["Hateful"]}}
+    span = {
+        "from_name": "rationale",
+        "to_name": "text",
+        "type": "labels",
+        "value": {"start": 0, "end": 4, "labels": ["x"]},
+    }
+    content = json.dumps(
+        [
+            {
+                "id": 1,
+                "data": {"text": "text 0"},
+                "annotations": [{"completed_by": n, "result": [choice, span]} for n in (1, 2)],
+            }
+        ]
+    )
+    study = make_study()
+    add_items(study, content, "export.json")
+    add_answers(study, content, "export.json", mapping={"hateful": "hate"})
+    assert exported(study, "items") == [{"id": "1", "text": "text 0"}]
+    assert [assignment.answers for assignment in Assignment.objects.all()] == [YES, YES]
+
+
+def test_an_answer_given_here_while_a_load_was_being_checked_stands():
+    study = make_study(items=1)
+    [member] = annotators(study, 1)
+    with table_of([{"item": "i0", "annotator": "a0", **NO}]) as table:
+        load = AnswersLoad(study, table)
+        load.check()
+        answer_next(member, YES)
+        load.commit()
+    assert [row["hateful"] for row in exported(study, "answers")] == ["1"]
+    assert Assignment.objects.get().revisions.get().answers == NO

@@ -79,7 +79,7 @@ def test_short_names_are_unique_and_plain(slug):
 def test_too_few_annotators_is_a_warning():
     study = make_study(items=2)
     annotators(study, 2)
-    assert "3 different people, but the study has 2 annotators" in study_progress(study).warning
+    assert "3 different people, but 2 annotators are there" in study_progress(study).warning
     add_answers(study, [{"item": "i0", "annotator": "elsewhere", **NO}])
     assert study_progress(study).warning, "an imported annotator is no help with the other item"
     annotators(study, 1, start=2)

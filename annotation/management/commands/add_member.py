@@ -5,6 +5,7 @@ from annotation.management.base import StudyCommand
 from annotation.models import Member, Study
 from annotation.site.address import is_local
 from annotation.work import members
+from annotation.work.tokens import issue_token
 
 
 class Command(StudyCommand):
@@ -20,7 +21,7 @@ class Command(StudyCommand):
     def run(self, study: Study, options: dict[str, Any]) -> None:
         member, link = members.invite(study, options["name"], role=options["role"])
         if options["json"]:
-            self.say_json({"link": link, "token": members.issue_token(member)})
+            self.say_json({"link": link, "token": issue_token(member)[1]})
             return
         self.say(link)
         if member.user_id:

@@ -4,25 +4,33 @@ from pathlib import Path
 from typing import Any
 
 from annotation.formats.writers import WRITERS
-from annotation.management.base import StudyCommand, write_file
+from annotation.management.base import StudyCommand
 from annotation.models import Study
-from annotation.work.exports import EXPORTS, export
+from annotation.questions.base import SPAN_STYLES
+from annotation.work.exports import LAYOUTS, export
 
 
 class Command(StudyCommand):
     help = "Write gold, every individual answer, or the items."
 
     def add_own_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("what", choices=EXPORTS)
+        parser.add_argument("what", choices=LAYOUTS)
         parser.add_argument("--format", choices=WRITERS, help="by default from the output’s name, else jsonl")
         parser.add_argument("--output", metavar="FILE", type=Path, help="by default standard output")
+        parser.add_argument("--spans", choices=SPAN_STYLES, help="by default offsets, and words in CSV")
+        parser.add_argument("--real-names", action="store_true", help="name annotators instead of giving pseudonyms")
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
         output = options["output"]
         suffix = output.suffix.lower().lstrip(".") if output else ""
-        chunks = export(study, options["what"], options["format"] or (suffix if suffix in WRITERS else "jsonl"))
+        chunks = export(
+            study,
+            options["what"],
+            options["format"] or (suffix if suffix in WRITERS else "jsonl"),
+            spans=options["spans"],
+            real_names=options["real_names"],
+        )
         if output:
-            write_file(output, chunks)
-            self.note(f"Wrote {output}.")
+            self.write(output, chunks)
         else:
             sys.stdout.buffer.writelines(chunks)

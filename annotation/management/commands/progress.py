@@ -23,10 +23,11 @@ class Command(StudyCommand):
             standing.items.filter(standing.filters["stuck"]).order_by("position").values_list("key", flat=True)
         )
         skips = skips_by_member(study)
-        columns = ("name", "role", "source", "answered", "skipped")
+        columns = ("name", "pseudonym", "role", "source", "answered", "skipped")
         rows = [
             (
                 member.name,
+                study.pseudonym(member.name),
                 "removed" if member.removed else member.role,
                 member.source,
                 member.answered,

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation.management.base import StudyCommand, write_file
+from annotation.management.base import StudyCommand
 from annotation.models import Study
 from annotation.reports.text import report_text
 from annotation.work.reporting import study_report
@@ -21,8 +21,7 @@ class Command(StudyCommand):
             from annotation.reports.charts import draw_charts
             from annotation.reports.html import standalone_page
 
-            write_file(options["html"], [standalone_page(report, draw_charts(report)).encode()])
-            self.note(f"Wrote {options['html']}.")
+            self.write(options["html"], [standalone_page(report, draw_charts(report)).encode()])
         if options["json"]:
             self.say_json(report)
         else:

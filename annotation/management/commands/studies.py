@@ -9,7 +9,10 @@ class Command(GoldpanelCommand):
     help = "List the studies."
 
     def handle(self, *arguments: Any, **options: Any) -> None:
-        if rows := [(study.slug, study.item_count, study.title) for study in Study.objects.order_by("slug")]:
+        if rows := [
+            (study.slug, study.item_count, study.title)
+            for study in Study.objects.exclude(slug__startswith=Study.DRAFT).order_by("slug")
+        ]:
             self.say(as_table([("Study", "Items", "Title"), *rows]))
         else:
             self.note("There are no studies yet. Make one with `goldpanel create`.")

@@ -1,0 +1,266 @@
+"""A file of answers that comes with no study: which of its columns are questions, and which describe the items."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from annotation.errors import InputError, quote, quote_all
+from annotation.formats.answers import (
+    NAMES,
+    NOT_ANSWERS,
+    AnswerRow,
+    annotator_columns,
+    answer_row,
+    note_wide,
+    split_column,
+)
+from annotation.formats.cells import as_name, as_number, is_blank
+from annotation.formats.columns import fold, missing_column
+from annotation.formats.items import TEXT_NAMES, NewItem, as_text
+from annotation.formats.reading.grid import Row
+from annotation.formats.table import Table
+from annotation.i18n import gettext as _
+
+MOST_NAMED_QUESTIONS = 50
+LONGEST_LABEL = 200
+OWN_EXPORT = {"status", "source", "submitted_at", "seconds"}
+NUMBERED_ROW = "\0row"
+
+
+@dataclass
+class Column:
+    """A question, as far as the file tells."""
+
+    heading: str
+    """What its values stood under, which hints at its type."""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Collection:
+    items: dict[str, NewItem]
+    rows: list[tuple[int, AnswerRow]]
+    questions: dict[str, Column]
+
+
+def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collection:
+    """`questions` names the columns that hold answers, where they should not be inferred."""
+    # Until the columns are sorted out, a row's cells are all that is not its item, annotator or system.
+    rows = list(
+        table.parse(
+            NAMES | {":text": TEXT_NAMES, ":output": ("output",)},
+            lambda found, columns: _row_parser(table, found, columns),
+        )
+    )
+    for number, row in rows:
+        if row.item == NUMBERED_ROW:
+            row.item = str(number)
+    columns = list(dict.fromkeys(name for _number, row in rows for name in row.cells))
+    naming = _naming_column(table, rows)
+    if "annotator" not in table.matched:
+        people = _people_columns(table, rows, [column for column in columns if column != naming], questions)
+        items = _items(table, rows, [column for column in columns if column not in (*people, naming)])
+        rows = _narrowed(table, rows, people, questions, naming)
+        return Collection(items, rows, {name: Column("") for _number, row in rows for name in row.cells})
+
+    if naming:
+        value = table.matched["value"]
+        items = _items(table, rows, [column for column in columns if column not in (naming, value)])
+        for _number, row in rows:
+            row.cells = {str(row.cells.get(naming)).strip(): row.cells.get(value)}
+        found = {
+            name: Column(value) for _number, row in rows for name in row.cells if not questions or name in questions
+        }
+    else:
+        found = _question_columns(table, rows, columns, questions)
+        items = _items(table, rows, [column for column in columns if column not in found])
+    for _number, row in rows:
+        row.cells = {name: cell for name, cell in row.cells.items() if name in found}
+    return Collection(items, [(number, row) for number, row in rows if row.annotator], found)
+
+
+def _row_parser(table: Table, found: dict[str, str], columns: list[str]) -> Callable[[Row], AnswerRow]:
+    if ":item" not in found and ":text" not in found and ":annotator" in found:
+        raise missing_column("item", columns)
+    own = {found.get(name) for name in (":item", ":annotator", ":system")}
+    renamed = {found[name]: name[1:] for name in (":text", ":output") if name in found}
+    if set(columns) >= OWN_EXPORT:
+        own |= {*OWN_EXPORT, "position"}
+    kept = [(renamed.get(column, column), column) for column in columns if column not in own]
+
+    def parse(row: Row) -> AnswerRow:
+        who = row.get(found.get(":annotator", ""))
+        annotator = "" if ":annotator" not in found or (table.conversion and who is None) else as_name(who, "annotator")
+        cells = {name: row[column] for name, column in kept}
+        if ":item" in found:
+            return answer_row(row, found, annotator, cells)
+        item = (
+            hashlib.blake2b(str(cells["text"]).encode(), digest_size=8).hexdigest() if "text" in cells else NUMBERED_ROW
+        )
+        return (
+            answer_row(row | {"": item}, found | {":item": ""}, annotator, cells)
+            if item != NUMBERED_ROW
+            else AnswerRow(item, "", None, cells)
+        )
+
+    return parse
+
+
+def _naming_column(table: Table, rows: list[tuple[int, AnswerRow]]) -> str | None:
+    """A `question` column names each row's question, unless it holds a question that is part of the item."""
+    column = table.matched.get("question")
+    if column is None or ("annotator" in table.matched and "value" not in table.matched):
+        return None
+    names = {str(row.cells.get(column)) for _number, row in rows}
+    is_item_text = len(names) > 1 and not _varies(rows, column) and fold(column) == "question"
+    return None if is_item_text or len(names) > MOST_NAMED_QUESTIONS else column
+
+
+def _varies(rows: list[tuple[int, AnswerRow]], column: str, *, within_item: bool = False) -> bool:
+    first: dict[tuple[str, str | None], Any] = {}
+    cells = ((row, row.cells.get(column)) for _number, row in rows)
+    return any(first.setdefault((row.item, None if within_item else row.system), cell) != cell for row, cell in cells)
+
+
+def _question_columns(
+    table: Table, rows: list[tuple[int, AnswerRow]], columns: list[str], chosen: Sequence[str]
+) -> dict[str, Column]:
+    told = table.conversion.questions if table.conversion else {}
+    if chosen:
+        if absent := [name for name in chosen if name not in columns]:
+            raise missing_column(absent[0], columns)
+        return {name: Column(name, told.get(name, {})) for name in chosen}
+    if table.conversion and table.conversion.names_its_questions:
+        return {name: Column(name, settings) for name, settings in told.items()}
+
+    def cells(column: str) -> list[Any]:
+        return [cell for _number, row in rows if not is_blank(cell := row.cells.get(column))]
+
+    def could_be_labels(column: str) -> bool:
+        return all(
+            not isinstance(cell, str) or len(cell) <= LONGEST_LABEL or cell.startswith("[") for cell in cells(column)
+        )
+
+    candidates = [
+        column
+        for column in columns
+        if fold(column) not in NOT_ANSWERS and not re.search(r"(?i)[\W_]id$", column) and cells(column)
+    ]
+    usual = {fold(name) for name in NAMES[":value"]}
+    # What differs between annotators is an answer. What does not may be too, if they all agreed.
+    found = [column for column in candidates if fold(column) in usual or _varies(rows, column)]
+    if set(table.columns) >= OWN_EXPORT or not any(not str(cells(column)[0]).startswith("[") for column in found):
+        found = [column for column in candidates if column in found or could_be_labels(column)]
+    if others := [column for column in columns if column not in (*found, "text", "output")]:
+        table.assumptions[_("Not taken for questions: %(names)s.") % {"names": quote_all(others)}] = None
+    return {column: Column(column) for column in found}
+
+
+def _people_columns(
+    table: Table, rows: list[tuple[int, AnswerRow]], columns: list[str], questions: Sequence[str]
+) -> list[str]:
+    """Annotators' columns draw on the same values, which tells them from a column of anything else."""
+    candidates = annotator_columns(table, columns, {table.matched.get("value", "")})
+    if "annotators" in table.mapping:
+        return candidates
+    if questions:
+        return [column for column in candidates if split_column(column, questions)[0]] or candidates
+    values = {
+        column: Counter(_likeness(row.cells[column]) for _number, row in rows if not is_blank(row.cells.get(column)))
+        for column in candidates
+    }
+    columns_with = Counter(value for counts in values.values() for value in counts)
+    ranges = [
+        (min(numbers), max(numbers))
+        for counts in values.values()
+        if (numbers := [value for value in counts if type(value) is float])
+    ]
+
+    def is_shared(value: Any) -> bool:
+        return (
+            sum(low <= value <= high for low, high in ranges) > 1 if type(value) is float else columns_with[value] > 1
+        )
+
+    people = [
+        column
+        for column, counts in values.items()
+        if 0 < counts.total() <= 2 * sum(count for value, count in counts.items() if is_shared(value))
+    ]
+    if others := [column for column in columns if column not in (*people, "text", "output")]:
+        table.assumptions[_("Not taken for annotators: %(names)s.") % {"names": quote_all(others)}] = None
+    if len(people) < 2:
+        raise missing_column("annotator", table.columns).at(table.file)
+    halves = [re.split(r"[_.: -]+", column, maxsplit=1) for column in people]
+    sides = [set(side) for side in zip(*halves, strict=False)]
+    if len(sides) == 2 and min(map(len, sides)) > 1 and len(sides[0]) * len(sides[1]) == len(people):
+        message = _(
+            "The columns %(names)s seem to hold several questions for each annotator. Name the questions, as with "
+            "--question."
+        )
+        raise InputError(message % {"names": quote_all(people)}).at(table.file)
+    return people
+
+
+def _likeness(cell: Any) -> Any:
+    value = as_number(cell)
+    if type(value) in (int, float):
+        return float(value)
+    return list if str(value).startswith("[") else str(value).strip().casefold()
+
+
+def _narrowed(
+    table: Table, rows: list[tuple[int, AnswerRow]], people: list[str], questions: Sequence[str], naming: str | None
+) -> list[tuple[int, AnswerRow]]:
+    split = {column: split_column(column, questions) for column in people}
+    note_wide(table, list(dict.fromkeys(annotator for _question, annotator in split.values())))
+    default = questions[0] if questions else "label"
+    return [
+        (
+            number,
+            AnswerRow(
+                row.item,
+                annotator,
+                row.system,
+                {question or (str(row.cells[naming]) if naming else default): row.cells[column]},
+            ),
+        )
+        for number, row in rows
+        for column, (question, annotator) in split.items()
+        if not is_blank(row.cells.get(column))
+    ]
+
+
+def _items(table: Table, rows: list[tuple[int, AnswerRow]], columns: list[str]) -> dict[str, NewItem]:
+    """An item's fields are the columns that stay the same in all its rows."""
+    fields = [
+        column
+        for column in columns
+        if column == "text" or (column != "output" and not _varies(rows, column, within_item=True))
+    ]
+    items: dict[str, NewItem] = {}
+    for number, row in rows:
+        try:
+            if (item := items.get(row.item)) is None:
+                item = items[row.item] = NewItem(
+                    row.item, {name: row.cells[name] for name in fields if row.cells.get(name) is not None}, None
+                )
+                item.fields.pop("text", None)
+            if not is_blank(text := row.cells.get("text")) and item.fields.setdefault(
+                "text", as_text(text, "text")
+            ) != as_text(text, "text"):
+                raise InputError(
+                    _("The id %(id)s already belongs to an item with different %(what)s.")
+                    % {"id": quote(row.item), "what": "text"}
+                )
+            if row.system is not None:
+                item.outputs = item.outputs or {}
+                item.outputs.setdefault(row.system, row.cells.get("output"))  # type: ignore[arg-type]
+        except InputError as error:
+            table.refuse(number, error)
+    for _number, row in rows:
+        if isinstance(text := row.cells.get("text"), str):  # blank in all its rows
+            items[row.item].fields.setdefault("text", text)
+    return items

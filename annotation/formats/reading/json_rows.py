@@ -1,0 +1,61 @@
+"""JSON Lines, and JSON that holds a list of objects."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+
+from annotation.errors import InputError
+from annotation.formats.reading.files import LONGEST_LINE
+from annotation.formats.reading.grid import Row, Rows
+from annotation.i18n import gettext as _
+
+DEEPEST_NESTING = 200
+
+
+def json_lines_rows(lines: Iterable[str]) -> Rows:
+    for number, line in enumerate(lines, start=1):
+        if line.isspace():
+            continue
+        try:
+            yield number, _as_row(orjson.loads(line))
+        except orjson.JSONDecodeError as error:
+            message = _(
+                "Each line must be one JSON object, and this is not valid JSON (%(cause)s, at column %(column)d)."
+            )
+            yield number, InputError(message % {"cause": error.msg, "column": error.colno})
+
+
+def json_rows(pieces: Iterable[str], *, in_list: bool) -> Rows:
+    """The objects of a list, or objects one after another, numbered as records and parsed as they arrive."""
+    import ijson
+
+    parsed = ijson.sendable_list()
+    parser = ijson.items_coro(parsed, "item" if in_list else "", use_float=True, multiple_values=True)
+    line, record, pending, opened = 1, 0, 0, 0
+    try:
+        for piece in pieces:
+            # The parser has no limits of its own, and its cost grows with the square of the depth.
+            opened += piece.count("[") + piece.count("{") - piece.count("]") - piece.count("}")
+            if (pending := pending + len(piece)) > LONGEST_LINE or opened > 25 * DEEPEST_NESTING:
+                raise InputError(
+                    _("Line %(line)d is in a record that is too large or too deeply nested.") % {"line": line}
+                )
+            parser.send(piece.encode())
+            for value in parsed:
+                record, pending, opened = record + 1, 0, 0
+                yield record, _as_row(value)
+            parsed.clear()
+            line += piece.endswith("\n")
+        parser.close()
+    except (ijson.JSONError, UnicodeError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(
+            _("This is not valid JSON at line %(line)d (%(cause)s).") % {"line": line, "cause": cause}
+        ) from None
+
+
+def _as_row(value: Any) -> Row | InputError:
+    if isinstance(value, str):
+        return {"text": value}
+    return value if isinstance(value, dict) else InputError(_("Each row must be one JSON object, in curly brackets."))

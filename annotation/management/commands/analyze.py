@@ -1,0 +1,45 @@
+from argparse import ArgumentParser
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from annotation.formats.table import Table
+from annotation.formats.writers import WRITERS
+from annotation.management.plain import PlainCommand, add_inference_options, add_reading_options, table_from
+from annotation.reports.analysis import analyze_table
+
+
+class Command(PlainCommand):
+    help = "Report agreement and gold for a file of answers, with no study and no database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path, help="a table, long or wide, or another tool’s export")
+        parser.add_argument("--json", action="store_true")
+        parser.add_argument("--html", metavar="FILE", type=Path, help="also write one self-contained page with charts")
+        parser.add_argument("--gold", metavar="FILE", type=Path, help="also write gold, as JSON Lines")
+        parser.add_argument("--method", choices=["majority"], default="majority", help="how gold is found")
+        parser.add_argument("--items", metavar="FILE", type=Path, help="ids and texts, if the answers have no texts")
+        add_inference_options(parser)
+        add_reading_options(parser)
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        if not settings.configured:
+            settings.configure(USE_I18N=False)
+        super().run_from_argv(argv)
+
+    def handle(self, *arguments: Any, **options: Any) -> None:
+        with ExitStack() as stack:
+            table = stack.enter_context(table_from(options))
+            items = options["items"] and stack.enter_context(Table(options["items"], str(options["items"])))
+            analysis = analyze_table(table, level=options["level"], questions=options["question"], items=items)
+        if options["gold"]:
+            self.write(options["gold"], WRITERS["jsonl"].write((), analysis.gold_rows()))
+        if options["html"]:
+            self.write(options["html"], [analysis.html().encode()])
+        if options["json"]:
+            self.note("\n".join(analysis.report["assumed"]))
+            self.say_json(analysis.report)
+        else:
+            self.say(repr(analysis))

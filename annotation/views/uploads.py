@@ -1,0 +1,68 @@
+"""Uploading a file: choosing it, looking at what would be stored, and watching it load."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from annotation.formats.reading.files import LARGEST_FILE
+from annotation.models import Job, Member
+from annotation.site.middleware import accepts_upload
+from annotation.views.access import render_in_study, signed_in_user, study_page
+from annotation.work import jobs
+from annotation.work.loading.preview import preview
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label=_("File"))
+
+
+@accepts_upload(LARGEST_FILE)
+@study_page("manage")
+def upload(request: HttpRequest, member: Member, kind: str) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        return redirect(
+            "load", member.study.slug, jobs.receive_upload(kind, member.study, file=file.name, content=file.chunks()).pk
+        )
+    return render_in_study(request, member, "uploads/choose.html", {"form": form, "kind": kind})
+
+
+@study_page("manage")
+def load(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
+    study = member.study
+    job = get_object_or_404(Job, pk=job_id, study=study, kind__in=jobs.LOADERS)
+    if job.state != Job.DRAFT:
+        jobs.revive_if_lost(job)
+        return render_in_study(request, member, "uploads/load.html", {"job": job})
+    if "cancel" in request.POST:
+        jobs.discard(job)
+        return redirect(f"add-{job.kind}", study.slug)
+    found = preview(study, job.kind, jobs.table_of(job))
+    # Only what was changed counts as chosen by hand: a column that first turns up later in the file is still found.
+    choices = {thing: request.POST.get(f"column-{thing}") for thing in found.matched}
+    columns = {
+        thing: column
+        for thing, column in choices.items()
+        if column is not None and column != (found.matched[thing] or "")
+    }
+    if "store" in request.POST:
+        jobs.start(job, columns=columns, skip_bad_rows="skip_bad_rows" in request.POST)
+        return redirect("load", study.slug, job.pk)
+    if columns:
+        found = preview(study, job.kind, jobs.table_of(job, columns=columns))
+    names = list({name: None for row in found.rows for name in row})
+    context = {
+        "job": job,
+        "preview": found,
+        "names": names,
+        "rows": [[row.get(name) for name in names] for row in found.rows],
+    }
+    return render_in_study(request, member, "uploads/preview.html", context)
+
+
+def importing(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id, user=signed_in_user(request))
+    jobs.revive_if_lost(job)
+    return render(request, "uploads/import.html", {"job": job})

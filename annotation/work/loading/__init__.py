@@ -1,0 +1,1 @@
+"""Bringing files into a study: all or nothing, in short transactions that leave room for annotators."""

@@ -1,0 +1,57 @@
+"""Loaded answers between their commit and their seats. Whoever needs them whole helps to finish the work."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from annotation.models import Assignment, Item, Member, PendingAnswers, Revision, Study, sql
+from annotation.models.fields import from_json
+from annotation.models.study import locked_study
+from annotation.questions.collected import is_part_of
+from annotation.work import seats
+from annotation.work.loading.turn import is_abandoned
+
+
+def finish_abandoned(study: Study) -> None:
+    if is_abandoned(study):
+        finish_pending(study)
+
+
+def finish_pending(study: Study, after_each: Callable[[], None] = lambda: None) -> None:
+    waiting = PendingAnswers.objects.filter(study=study).order_by("pk")
+    while batch := waiting.first():
+        rows = from_json(batch.rows)
+        with locked_study(study.pk) as locked:
+            if waiting.filter(pk=batch.pk).delete()[0]:
+                _seat(locked, rows)
+        after_each()
+
+
+def _seat(study: Study, rows: list[list[Any]]) -> None:
+    item_ids = [*{row[0] for row in rows}]
+    taken = sql.query(
+        f"SELECT item_id, member_id, id FROM assignment WHERE item_id IN ({sql.placeholders(item_ids)})", *item_ids
+    )
+    existing = {(item_id, member_id): assignment_id for item_id, member_id, assignment_id in taken}
+    new, counted, answered = [], Counter[int](), Counter[int]()
+    for item_id, member_id, counts, answers in rows:
+        if assignment_id := existing.get((item_id, member_id)):
+            _add_to(study, sql.get(Assignment, assignment_id), from_json(answers))
+        else:
+            new.append((study.pk, item_id, member_id, Assignment.SUBMITTED if counts else Assignment.SURPLUS, answers))
+            counted[item_id] += counts
+            answered[member_id] += 1
+    sql.insert_many(Assignment, ("study_id", "item_id", "member_id", "status", "answers"), new)
+    seats.add_answers(study, +counted)
+    sql.execute_many(
+        "UPDATE member SET answered = answered + %s WHERE id = %s", [(count, pk) for pk, count in answered.items()]
+    )
+    study.mark_changed()
+
+
+def _add_to(study: Study, assignment: Assignment, answers: dict[str, Any]) -> None:
+    if is_part_of(study.definition, assignment.answers or {}, answers):
+        member, item = sql.get(Member, assignment.member_id), sql.get(Item, assignment.item_id)
+        seats.record_answers(study, member, assignment, item, answers, held_at=None)
+    else:  # they answered it themselves since the file was checked, and that stands
+        sql.insert(Revision(assignment_id=assignment.pk, answers=answers))

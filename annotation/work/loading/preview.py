@@ -1,0 +1,60 @@
+"""What a load would store, from the start of its file."""
+
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from annotation.errors import InputError
+from annotation.formats.table import Table
+from annotation.models import Study
+from annotation.work.loading.answers import AnswersLoad
+from annotation.work.loading.items import items_in
+
+ROWS_READ = 200
+ROWS_SHOWN = 8
+
+
+@dataclass
+class Preview:
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    """The first items or answers, as they would be stored."""
+    hidden: list[str] = field(default_factory=list)
+    """The columns of `rows` that annotators would not see."""
+    columns: list[str] = field(default_factory=list)
+    matched: dict[str, str | None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def preview(study: Study, kind: str, table: Table) -> Preview:
+    found = Preview()
+    with replace(table, skip_bad_rows=True, most_rows=ROWS_READ) as start:
+        try:
+            found.rows = _items(study, start) if kind == "items" else _answers(study, start)
+        except InputError as error:
+            start.problems[:] = [str(error)]
+    if kind == "items":
+        found.hidden = list(
+            {name: None for row in found.rows for name in row if name not in ("id", "outputs", *study.definition.show)}
+        )
+    found.columns, found.notes, found.problems = list(start.columns), start.notes, start.problems[:ROWS_SHOWN]
+    irrelevant = {"truth"} if kind == "items" else set() if study.definition.has_outputs else {"system"}
+    found.matched = {thing: start.matched.get(thing) for thing in start.sought if thing not in irrelevant}
+    return found
+
+
+def _items(study: Study, table: Table) -> list[dict[str, Any]]:
+    rows = [
+        {"id": item.id, **item.fields} | ({"outputs": item.outputs} if item.outputs else {})
+        for _number, item in items_in(study, table)
+    ]
+    return rows[:ROWS_SHOWN]
+
+
+def _answers(study: Study, table: Table) -> list[dict[str, Any]]:
+    load = AnswersLoad(study, table)
+    load.check()
+    return [
+        {"item": key, "annotator": name, **collected.answers}
+        for key, name, collected in islice(load.each(), ROWS_SHOWN)
+    ]

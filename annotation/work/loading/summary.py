@@ -1,0 +1,52 @@
+"""What loading items and loading answers have in common."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from django.utils.translation import ngettext
+
+from annotation.formats.table import Table
+
+ITEMS_PER_TRANSACTION = 2000
+BYTES_PER_TRANSACTION = 8_000_000
+
+Progress = Callable[[float], None]
+"""Hears the share of the work that is done."""
+Each = TypeVar("Each")
+
+
+@dataclass(frozen=True)
+class LoadSummary:
+    added: int
+    known: int
+    """Already stored, or repeated in the file."""
+    message: str
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def sized_batches(values: Iterable[Each], size_of: Callable[[Each], int]) -> Iterator[list[Each]]:
+    """As many as one transaction should write."""
+    batch, size = [], 0
+    for value in values:
+        batch.append(value)
+        if (size := size + size_of(value)) >= BYTES_PER_TRANSACTION or len(batch) >= ITEMS_PER_TRANSACTION:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def counted(message: str, count: int) -> list[str]:
+    return [message % {"count": f"{count:,}"}] if count else []
+
+
+def file_notes(table: Table, *, known: int) -> list[str]:
+    again = ngettext(
+        "%(count)s was already there, and was not added again.",
+        "%(count)s were already there, and were not added again.",
+        known,
+    )
+    bad = ngettext("%(count)s bad row was left out.", "%(count)s bad rows were left out.", table.bad_rows)
+    return [*counted(again, known), *counted(bad, table.bad_rows), *table.notes]

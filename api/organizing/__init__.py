@@ -1,0 +1,1 @@
+"""The calls for what an organizer does on the pages."""

@@ -1,0 +1,119 @@
+"""Long work: starting it from an upload, and following it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Q
+from django.urls import reverse
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.models import Job, Member
+from annotation.questions.inference import LEVELS
+from annotation.site.address import base_url
+from annotation.work import jobs
+from annotation.work.loading.preview import preview
+from annotation.work.studies import check_slug
+from api.authentication import account, memberships
+from api.base import Shape, checked, described
+
+
+class JobState(Shape):
+    id = serializers.IntegerField()
+    url = serializers.CharField(help_text="Ask here until `state` is `done` or `failed`.")
+    kind = serializers.ChoiceField(["items", "answers", "import", "report"])
+    state = serializers.ChoiceField([Job.QUEUED, Job.RUNNING, Job.DONE, Job.FAILED])
+    progress = serializers.FloatField(help_text="From 0 to 1.")
+    result = serializers.DictField(
+        allow_null=True, help_text="For a load: `message`, `notes`, `problems`, and `added` and `known`, or `study`."
+    )
+    error = serializers.CharField(allow_null=True)
+
+
+class Reading(Shape):
+    file = serializers.FileField()
+    columns = serializers.ListField(
+        child=serializers.RegexField("="),
+        default=list,
+        max_length=200,
+        help_text="Columns chosen by hand, each like `text=Tweet`.",
+    )
+    skip_bad_rows = serializers.BooleanField(default=False)
+
+
+class Upload(Reading):
+    preview = serializers.BooleanField(default=False, help_text="Store nothing, and reply with what would be stored.")
+
+
+class Import(Reading):
+    slug = serializers.CharField(required=False)
+    title = serializers.CharField(required=False, max_length=200)
+    level = serializers.ChoiceField(LEVELS, required=False, help_text="What numbers are.")
+    questions = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=50, help_text="By default inferred."
+    )
+
+
+class Preview(Shape):
+    rows = serializers.ListField(child=serializers.DictField())
+    hidden = serializers.ListField(child=serializers.CharField())
+    columns = serializers.ListField(child=serializers.CharField())
+    matched = serializers.DictField(child=serializers.CharField(allow_null=True))
+    notes = serializers.ListField(child=serializers.CharField())
+    problems = serializers.ListField(child=serializers.CharField())
+
+
+def job_reply(job: Job, status: int = 202) -> Response:
+    url = base_url() + reverse("api-job", args=[job.pk])
+    state = {name: getattr(job, name) for name in ("id", "kind", "state", "progress", "result")}
+    return Response(
+        state | {"url": url, "error": job.error or None},
+        status=status,
+        headers={"Location": url} if status == 202 else None,
+    )
+
+
+def load_reply(request: Request, member: Member, kind: str) -> Response:
+    given = _with_columns(checked(Upload, request.data))
+    file, is_preview = given.pop("file"), given.pop("preview")
+    job = jobs.receive_upload(kind, member.study, file=file.name, content=file.chunks())
+    if not is_preview:
+        return job_reply(jobs.start(job, **given))
+    try:
+        return Response(asdict(preview(member.study, kind, jobs.table_of(job, **given))))
+    finally:
+        jobs.discard(job)
+
+
+def _with_columns(given: dict[str, Any]) -> dict[str, Any]:
+    return given | {"columns": dict(choice.split("=", 1) for choice in given["columns"])}
+
+
+class Imports(APIView):
+    parser_classes = [MultiPartParser]
+
+    @described("studies", operation_id="import_study", request=Import, responses={202: JobState})
+    def post(self, request: Request) -> Response:
+        """Makes a study from a file of answers, another tool's export, or an archive."""
+        user = account(request, to_create_study=True)
+        given = _with_columns(checked(Import, request.data))
+        if "slug" in given:
+            check_slug(given["slug"])
+        file = given.pop("file")
+        return job_reply(
+            jobs.start(jobs.receive_upload("import", user, file=file.name, content=file.chunks()), **given)
+        )
+
+
+class OneJob(APIView):
+    @described("jobs", operation_id="read_job", responses={200: JobState})
+    def get(self, request: Request, job_id: int) -> Response:
+        """A job's state, progress and result."""
+        led = memberships(request).exclude(role=Member.Role.ANNOTATOR).values("study")
+        own = Q(user=request.user.pk) if request.user.is_authenticated else Q()
+        job = Job.objects.filter(Q(study__in=led) | own).exclude(state=Job.DRAFT).get(pk=job_id)
+        jobs.revive_if_lost(job)
+        return job_reply(job, 200)

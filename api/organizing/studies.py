@@ -1,0 +1,131 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.errors import InputError
+from annotation.models import Member
+from annotation.questions.definition import Definition
+from annotation.questions.study_file import (
+    LARGEST_STUDY_FILE,
+    PRESETS,
+    as_definition,
+    parse_study,
+    read_preset,
+    with_changes,
+)
+from annotation.work.progress import study_progress
+from annotation.work.studies import create_study, free_slug, update_study
+from api.authentication import account, lead_in_study, memberships, owner_in_study
+from api.base import Paging, Shape, checked, described, page, page_of
+
+SOURCES = ("preset", "definition", "study_file")
+
+
+class Changes(Shape):
+    definition = serializers.DictField(required=False, help_text="The settings of a study file, as JSON.")
+    study_file = serializers.CharField(
+        required=False, max_length=LARGEST_STUDY_FILE, trim_whitespace=False, help_text="A study file, as YAML."
+    )
+    title = serializers.CharField(required=False, max_length=200)
+    guidelines = serializers.CharField(
+        required=False, allow_blank=True, max_length=LARGEST_STUDY_FILE, trim_whitespace=False
+    )
+    answers_per_item = serializers.JSONField(required=False, help_text='A number, or "all".')
+
+
+class NewStudy(Changes):
+    slug = serializers.CharField(required=False, help_text="Made from the title if absent.")
+    preset = serializers.ChoiceField(PRESETS, required=False)
+
+
+class StudySummary(Shape):
+    slug = serializers.CharField()
+    title = serializers.CharField()
+    role = serializers.ChoiceField(Member.Role.values, help_text="The caller’s.")
+
+
+class Study(StudySummary):
+    definition = serializers.DictField()
+
+
+class Progress(Shape):
+    items = serializers.IntegerField(help_text="Not counting withdrawn ones.")
+    complete = serializers.IntegerField()
+    unfinished = serializers.IntegerField()
+    stuck = serializers.IntegerField()
+    withdrawn = serializers.IntegerField()
+    answers = serializers.IntegerField()
+    percent = serializers.IntegerField()
+    annotators = serializers.IntegerField()
+    warning = serializers.CharField(allow_null=True)
+
+
+def _summary(member: Member) -> dict[str, Any]:
+    return {"slug": member.study.slug, "title": member.study.title, "role": member.role}
+
+
+def _whole(member: Member) -> dict[str, Any]:
+    return _summary(member) | {"definition": member.study.definition.model_dump(mode="json")}
+
+
+def _definition(given: dict[str, Any], current: Definition | None = None) -> Definition:
+    if len(given.keys() & SOURCES) > 1:
+        raise InputError(_("Give only one of “preset”, “definition” and “study_file”."))
+    if "preset" in given:
+        current = read_preset(given.pop("preset"))
+    elif "definition" in given:
+        current = as_definition(given.pop("definition"))
+    elif "study_file" in given:
+        current = parse_study(given.pop("study_file"), "study_file")
+    if current is None:
+        raise InputError(_("Give a “preset”, a “definition” or a “study_file”."))
+    return with_changes(current, **given)
+
+
+class Studies(APIView):
+    @described(
+        "studies", operation_id="list_studies", parameters=[Paging], responses={200: page_of("Study", StudySummary())}
+    )
+    def get(self, request: Request) -> Response:
+        """The caller's studies."""
+        query = checked(Paging, request.query_params)
+        found = memberships(request).filter(pk__gt=query["cursor"]).select_related("study").order_by("pk")
+        return page(
+            request, ((member.pk, [_summary(member)]) for member in found[: query["limit"] + 1]), query["limit"]
+        )
+
+    @described("studies", operation_id="create_study", request=NewStudy, responses={201: Study})
+    def post(self, request: Request) -> Response:
+        """Makes a study from a preset, a definition or a study file."""
+        user = account(request, to_create_study=True)
+        given = checked(NewStudy, request.data)
+        slug = given.pop("slug", None)
+        definition = _definition(given)
+        study = create_study(slug or free_slug(definition.title), definition, owner=user)
+        return Response(_whole(study.member_set.get(user=user)), status=201)
+
+
+class OneStudy(APIView):
+    @described("studies", operation_id="read_study", responses={200: Study})
+    def get(self, request: Request, slug: str) -> Response:
+        """The study's definition."""
+        return Response(_whole(lead_in_study(request, slug)))
+
+    @described("studies", operation_id="change_study", request=Changes, responses={200: Study})
+    def patch(self, request: Request, slug: str) -> Response:
+        """Changes settings. Once there are answers, wording can change but meaning cannot."""
+        member = owner_in_study(request, slug)
+        member.study = update_study(member.study, _definition(checked(Changes, request.data), member.study.definition))
+        return Response(_whole(member))
+
+
+class StudyProgress(APIView):
+    @described("studies", operation_id="read_progress", responses={200: Progress})
+    def get(self, request: Request, slug: str) -> Response:
+        """How far the study has come."""
+        return Response(asdict(study_progress(lead_in_study(request, slug).study)))
