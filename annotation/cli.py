@@ -9,6 +9,7 @@ from importlib.metadata import version
 from annotation.errors import InputError
 from annotation.reports.text import printable
 from annotation.site.home import home_folder
+from annotation.site.memory import collect_garbage_seldom
 
 COMMANDS = (
     *("demo", "serve", "create", "update", "studies", "load_items", "load_answers", "add_member", "remove_member"),
@@ -29,6 +30,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+    collect_garbage_seldom()
 
     from django.core.management import execute_from_command_line
 

@@ -89,7 +89,11 @@ def test_a_slip_among_numbers_is_refused_with_its_row():
 
 def test_columns_that_describe_the_item_are_not_questions():
     frame = two_annotators(
-        label=list("yynn"), length=[5, 5, 9, 9], seconds=[1, 2, 3, 4], question=["Why?", "Why?", "How?", "How?"]
+        label=list("yynn"),
+        length=[5, 5, 9, 9],
+        seconds=[1, 2, 3, 4],
+        comment=["hm", "sure", "", ""],
+        question=["Why?", "Why?", "How?", "How?"],
     )
     analysis = analyze(frame)
     assert (list(analysis.report["questions"]), analysis.gold["length"].tolist()) == (["label"], [5, 9])

@@ -22,6 +22,8 @@ def is_blank(cell: Any) -> bool:
 
 def as_name(cell: Any, what: str) -> str:
     """An id, or the name of a person or a system. Only the spaces around it are dropped."""
+    if type(cell) is str and cell.isalnum() and len(cell) <= LONGEST_NAME:
+        return cell
     if is_blank(cell):
         raise InputError(_("The %(what)s is empty.") % {"what": what})
     if type(cell) is float and cell.is_integer() and abs(cell) < 1e15:  # as pandas stores ids beside a blank one

@@ -58,6 +58,13 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
     for number, row in rows:
         if row.item == NUMBERED_ROW:
             row.item = str(number)
+    if (
+        fold(heading := table.matched.get("text", "text")) != "text"
+        and "text" not in table.mapping
+        and _varies(rows, "text", within_item=True)
+    ):
+        for _number, row in rows:  # such as an annotator's own comment
+            row.cells[heading] = row.cells.pop("text", None)
     columns = list(dict.fromkeys(name for _number, row in rows for name in row.cells))
     naming = _naming_column(table, rows)
     if "annotator" not in table.matched:

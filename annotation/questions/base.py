@@ -63,6 +63,7 @@ class Question(Settings, ABC):
 
     changeable: ClassVar[frozenset[str]] = frozenset({"prompt", "help"})
     """Settings that can change without changing what an answer means."""
+    can_tie: ClassVar[bool] = True
     marks_text: ClassVar[bool] = False
     """Whether SPAN_STYLES make a difference to it."""
     gold_suffixes: ClassVar[tuple[str, ...]]

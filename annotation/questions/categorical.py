@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from annotation.i18n import gettext as _
@@ -30,10 +31,10 @@ class Categorical(WithOptions):
         return self._labels
 
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
-        return " / ".join(self._labels[key] for key in self._winners(cells[2]))
+        return " / ".join(self._labels[key] for key in _winners(cells[2]))
 
     def gold_keys(self, values: Sequence[Any]) -> set[str]:
-        return set(self._winners(self._votes(values)))
+        return set(_winners(self._majority(values)[2]))
 
     def findings(self, answers: "pd.DataFrame") -> Findings:
         keys = [self.key_of(value) for value in answers["value"]]
@@ -48,20 +49,23 @@ class Categorical(WithOptions):
     def _distribution_title(self) -> str:
         return _("Answers by label")
 
-    def _votes(self, values: Sequence[Any]) -> dict[str, int]:
-        votes: dict[str, int] = {}
-        for key in sorted(map(self.key_of, values)):
-            votes[key] = votes.get(key, 0) + 1
-        return votes
-
-    @staticmethod
-    def _winners(votes: dict[str, int]) -> list[str]:
-        most = max(votes.values())
-        return [key for key, count in votes.items() if count == most]
-
     def _majority(self, values: Sequence[Any]) -> tuple[Any, ...]:
-        """The most chosen option (None for a tie), whether it is a tie, the votes, and their shares."""
-        votes = self._votes(values)
-        winners = self._winners(votes)
-        shares = {key: count / len(values) for key, count in votes.items()}
-        return winners[0] if len(winners) == 1 else None, len(winners) > 1, votes, shares
+        return _count_votes(tuple(sorted(map(self.key_of, values))))
+
+
+@lru_cache(maxsize=10_000)  # most items repeat a few patterns
+def _count_votes(keys: tuple[str, ...]) -> tuple[Any, ...]:
+    """The most chosen option (None for a tie), whether it is a tie, the votes, and their shares."""
+    votes = dict(Counter(keys))
+    winners = _winners(votes)
+    return (
+        winners[0] if len(winners) == 1 else None,
+        len(winners) > 1,
+        votes,
+        {key: count / len(keys) for key, count in votes.items()},
+    )
+
+
+def _winners(votes: dict[str, int]) -> list[str]:
+    most = max(votes.values())
+    return [key for key, count in votes.items() if count == most]

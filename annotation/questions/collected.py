@@ -1,6 +1,6 @@
 """One person's answers to one item, put together from the rows of a file."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -80,6 +80,9 @@ class Gathered:
     by_item: dict[str, dict[str, Collected]] = field(default_factory=dict)
     """By item id, then by annotator."""
     blank_rows: int = 0
+
+    def each(self) -> Iterator[tuple[str, str, Collected]]:
+        return ((key, name, each) for key, people in self.by_item.items() for name, each in people.items())
 
 
 def gather(

@@ -18,7 +18,12 @@ class Gold(NamedTuple):
 
 
 def item_gold(
-    definition: Definition, answers: Sequence[Answers], fields: Texts, outputs: Outputs | None
+    definition: Definition,
+    answers: Sequence[Answers],
+    fields: Texts,
+    outputs: Outputs | None,
+    *,
+    only_ties: bool = False,
 ) -> Iterator[Gold]:
     """A dependent question follows its parent's gold: moot where that rules it out, open where that is open."""
     # By question and output: the values that gold rests on, or None where the question is moot.
@@ -28,6 +33,8 @@ def item_gold(
             values = [value for each in answers if (value := value_of(each, question, output)) is not None]
             applies = _applies(definition, question, output, basis)
             basis[question.name, output] = None if applies is False else values if applies else []
+            if only_ties and not question.can_tie:
+                continue
             if applies and values:
                 cells = question.gold(values, texts)
             else:

@@ -24,6 +24,7 @@ class Number(Question):
     level: Literal["ordinal", "interval", "ratio"] = "interval"
 
     changeable = Question.changeable | {"level"}
+    can_tie = False
     gold_suffixes = ("median",)
 
     @model_validator(mode="after")

@@ -41,6 +41,7 @@ class Spans(WithOptions):
 
     changeable = WithOptions.changeable | {"snap", "method"}
     gold_suffixes = ("text",)
+    can_tie = False
     marks_text = True
 
     @property

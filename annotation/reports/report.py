@@ -35,7 +35,7 @@ def question_reports(definition: Definition, items: Iterable[AnsweredItem]) -> d
                     for annotator, answers in item.answers.items()
                     if (value := value_of(answers, question, output)) is not None
                 ]
-        for gold in item_gold(definition, list(item.answers.values()), item.fields, item.outputs):
+        for gold in item_gold(definition, list(item.answers.values()), item.fields, item.outputs, only_ties=True):
             ties[gold.question.name] += gold.tied
     return {
         question.name: _question_report(definition, question, rows.pop(question.name), ties[question.name])

@@ -5,6 +5,9 @@ import signal
 import sys
 import threading
 import warnings
+from importlib import import_module
+
+from annotation.site.memory import collect_garbage_seldom
 
 MOST_WEB_PROCESSES = 4
 THREADS_PER_WEB_PROCESS = 8
@@ -33,6 +36,9 @@ def run_jobs() -> None:
 
     warnings.filterwarnings("ignore", "You're running the worker with superuser")  # a risk with pickle, not JSON
     os.nice(5)  # annotators' requests come first
+    collect_garbage_seldom()
+    for module in ("annotation.stats.icc", "annotation.stats.spans", "annotation.reports.charts"):
+        import_module(module)  # once, before the workers fork, instead of while somebody waits for a report
     quiet = ["--loglevel=ERROR", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(["--quiet", "worker", "--concurrency=2", *quiet])
 

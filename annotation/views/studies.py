@@ -11,7 +11,6 @@ from annotation.errors import InputError
 from annotation.formats.reading.files import LARGEST_FILE
 from annotation.models import Job, Member, User
 from annotation.questions.definition import Definition
-from annotation.questions.inference import LEVELS
 from annotation.questions.study_file import (
     LARGEST_STUDY_FILE,
     PRESETS,
@@ -33,11 +32,6 @@ ANSWERS_PER_ITEM = gettext_lazy("Answers per item")
 class NewStudyForm(forms.Form):
     source = forms.ChoiceField(choices=[(name, name) for name in (*PRESETS, "file", "import")], initial=PRESETS[0])
     file = forms.FileField(label=gettext_lazy("File"), required=False)
-    level = forms.ChoiceField(
-        label=gettext_lazy("Answers that are numbers"),
-        choices=[("", gettext_lazy("Tell from the column’s name")), *((level, level) for level in LEVELS)],
-        required=False,
-    )
     title = forms.CharField(
         label=gettext_lazy("Title"), required=False, max_length=200, help_text=gettext_lazy("Annotators see this.")
     )
@@ -56,12 +50,12 @@ class NewStudyForm(forms.Form):
         if self.cleaned_data.get("source") in ("file", "import") and not self.cleaned_data.get("file"):
             self.add_error("file", _("Choose a file."))
 
-    def start_import(self, user: User) -> Job:
+    def receive_import(self, user: User) -> Job:
         given = self.cleaned_data
         if given["slug"]:
             check_slug(given["slug"])
-        job = jobs.receive_upload("import", user, file=given["file"].name, content=given["file"].chunks())
-        return jobs.start(job, **{name: given[name] or None for name in ("slug", "title", "answers_per_item", "level")})
+        options = {name: given[name] or None for name in ("slug", "title", "answers_per_item")}
+        return jobs.receive_upload("import", user, file=given["file"].name, content=given["file"].chunks(), **options)
 
     def definition(self) -> Definition:
         given = self.cleaned_data
@@ -111,7 +105,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             if form.cleaned_data["source"] == "import":
-                return redirect("importing", form.start_import(user).pk)
+                return redirect("importing", form.receive_import(user).pk)
             definition = form.definition()
             slug = form.cleaned_data["slug"] or free_slug(definition.title)
             return redirect("study", create_study(slug, definition, owner=user).slug)

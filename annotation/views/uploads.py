@@ -1,12 +1,16 @@
 """Uploading a file: choosing it, looking at what would be stored, and watching it load."""
 
+from typing import Any
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotation.formats.reading.files import LARGEST_FILE
 from annotation.models import Job, Member
+from annotation.questions.inference import LEVELS
 from annotation.site.middleware import accepts_upload
 from annotation.views.access import render_in_study, signed_in_user, study_page
 from annotation.work import jobs
@@ -31,15 +35,26 @@ def upload(request: HttpRequest, member: Member, kind: str) -> HttpResponse:
 
 @study_page("manage")
 def load(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
-    study = member.study
-    job = get_object_or_404(Job, pk=job_id, study=study, kind__in=jobs.LOADERS)
+    job = get_object_or_404(Job, pk=job_id, study=member.study, kind__in=jobs.LOADERS)
+    context = {"member": member, "study": member.study, "frame": "studies/frame.html"}
+    return _job_page(request, job, context | {"start_over": reverse(f"add-{job.kind}", args=[member.study.slug])})
+
+
+def importing(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id, user=signed_in_user(request))
+    return _job_page(request, job, {"frame": "base.html", "start_over": reverse("new-study"), "levels": LEVELS})
+
+
+def _job_page(request: HttpRequest, job: Job, context: dict[str, Any]) -> HttpResponse:
+    context["job"] = job
     if job.state != Job.DRAFT:
         jobs.revive_if_lost(job)
-        return render_in_study(request, member, "uploads/load.html", {"job": job})
+        return render(request, "uploads/load.html", context)
     if "cancel" in request.POST:
         jobs.discard(job)
-        return redirect(f"add-{job.kind}", study.slug)
-    found = preview(study, job.kind, jobs.table_of(job))
+        return redirect(context["start_over"])
+    options = {"level": level} if job.study is None and (level := request.POST.get("level")) else {}
+    found = preview(job.study, job.kind, jobs.table_of(job), **options)
     # Only what was changed counts as chosen by hand: a column that first turns up later in the file is still found.
     choices = {thing: request.POST.get(f"column-{thing}") for thing in found.matched}
     columns = {
@@ -48,21 +63,10 @@ def load(request: HttpRequest, member: Member, job_id: int) -> HttpResponse:
         if column is not None and column != (found.matched[thing] or "")
     }
     if "store" in request.POST:
-        jobs.start(job, columns=columns, skip_bad_rows="skip_bad_rows" in request.POST)
-        return redirect("load", study.slug, job.pk)
+        jobs.start(job, columns=columns, skip_bad_rows="skip_bad_rows" in request.POST, **options)
+        return redirect(request.path)
     if columns:
-        found = preview(study, job.kind, jobs.table_of(job, columns=columns))
+        found = preview(job.study, job.kind, jobs.table_of(job, columns=columns), **options)
     names = list({name: None for row in found.rows for name in row})
-    context = {
-        "job": job,
-        "preview": found,
-        "names": names,
-        "rows": [[row.get(name) for name in names] for row in found.rows],
-    }
-    return render_in_study(request, member, "uploads/preview.html", context)
-
-
-def importing(request: HttpRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id, user=signed_in_user(request))
-    jobs.revive_if_lost(job)
-    return render(request, "uploads/import.html", {"job": job})
+    rows = [[row.get(name) for name in names] for row in found.rows]
+    return render(request, "uploads/preview.html", context | {"preview": found, "names": names, "rows": rows})

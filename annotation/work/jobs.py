@@ -32,7 +32,7 @@ LOADERS: dict[str, Callable[..., Any]] = {"items": load_items, "answers": load_a
 logger = logging.getLogger(__name__)
 
 
-def receive_upload(kind: str, holder: Study | User, *, file: str, content: Iterable[bytes]) -> Job:
+def receive_upload(kind: str, holder: Study | User, *, file: str, content: Iterable[bytes], **options: Any) -> Job:
     """A job that waits to be started. Its kind is `items` or `answers` for a study, or `import` for an account."""
     for forgotten in Job.objects.filter(state=Job.DRAFT, seen_at__lt=time.time() - DRAFT_LIFETIME_SECONDS):
         discard(forgotten)
@@ -40,7 +40,9 @@ def receive_upload(kind: str, holder: Study | User, *, file: str, content: Itera
     _upload_path(upload).parent.mkdir(mode=0o700, exist_ok=True)
     with _upload_path(upload).open("wb") as stored:
         stored.writelines(content)
-    return holder.job_set.create(kind=kind, state=Job.DRAFT, arguments={"upload": upload, "file": file})
+    return holder.job_set.create(
+        kind=kind, state=Job.DRAFT, arguments={"upload": upload, "file": file, "options": options}
+    )
 
 
 def table_of(job: Job, *, columns: dict[str, str] | None = None, skip_bad_rows: bool = False) -> Table:
@@ -49,7 +51,7 @@ def table_of(job: Job, *, columns: dict[str, str] | None = None, skip_bad_rows: 
 
 def start(job: Job, **options: Any) -> Job:
     """`options` are those of `table_of` and of the function that does the work."""
-    arguments = job.arguments | {"options": options}
+    arguments = job.arguments | {"options": job.arguments["options"] | options}
     if Job.objects.filter(pk=job.pk, state=Job.DRAFT).update(
         state=Job.QUEUED, arguments=arguments, seen_at=time.time()
     ):

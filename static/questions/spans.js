@@ -6,7 +6,7 @@ import { fromCodePoints, offsetsNear, pieces, rangeOf, selectedIn, toCodePoints 
 const TAP_SLACK_PX = 8;
 
 // Highlights paint without splitting the text into elements, which would break Arabic and Indic shaping.
-const layers = Object.fromEntries(["marked-elsewhere", "marked", "cursor"].map((name) => [name, new Highlight()]));
+const layers = Object.fromEntries(["marked-elsewhere", "cursor", "marked"].map((name) => [name, new Highlight()]));
 for (const [name, layer] of Object.entries(layers)) CSS.highlights.set(name, layer);
 
 export function create(element, { value = [], text: findText, changed, signal }) {

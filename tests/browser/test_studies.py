@@ -193,6 +193,7 @@ def test_from_a_spreadsheet_of_answers_to_a_dashboard(site, owner):
     )
     owner.get_by_role("button", name="Create study").click()
     expect(owner.get_by_text('a column for each annotator: "Ann", "Bo"')).to_be_visible()
+    owner.get_by_role("button", name="Make the study").click()
     owner.get_by_role("link", name="See the dashboard").click()
     expect(owner.locator(".headline .value").first).to_contain_text("0.47")
 

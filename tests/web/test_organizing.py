@@ -59,6 +59,16 @@ def test_the_preview_stores_nothing_and_lets_columns_be_chosen():
     assert owner.get(url).status_code == 404
 
 
+def test_a_study_from_answers_is_previewed_and_asks_what_numbers_are():
+    owner = owner_of(make_study())
+    file = SimpleUploadedFile("pilot.csv", b"item,who,size\n1,a,1\n1,b,2\n2,a,3\n")
+    url = owner.post("/new/", {"source": "import", "file": file, "title": "Sizes"}).url
+    assert "Give the level" in owner.post(url, {"column-annotator": "who"}).text
+    chosen = {"column-annotator": "who", "level": "interval"}
+    assert ("a rating from 1 to 3 (interval)" in owner.post(url, chosen).text, Study.objects.count()) == (True, 1)
+    assert "/studies/sizes/" in owner.post(url, chosen | {"store": ""}, follow=True).text
+
+
 def test_a_column_that_first_appears_after_the_preview_is_still_read():
     owner = owner_of(make_study(items=300))
     rows = [{"item": f"i{number}", "annotator": "x", **(YES if number == 299 else NO)} for number in range(300)]

@@ -1,6 +1,6 @@
 """Adding answers that were collected elsewhere."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -74,23 +74,20 @@ class AnswersLoad:
         self._know_members()
         for keys in batched(self.gathered.by_item, ANSWERS_PER_TRANSACTION):
             self._merge_with_stored(keys)
-        for _key, _name, collected in self.each():
+        for _key, _name, collected in self.gathered.each():
             self.added += 1
             self.lacking += collected.lacks_something(definition)
 
-    def each(self) -> Iterator[tuple[str, str, Collected]]:
-        return ((key, name, each) for key, people in self.gathered.by_item.items() for name, each in people.items())
-
     def commit(self) -> int:
         """Returns how many batches now wait for their seats."""
-        simulated = {name: self.simulated or collected.simulated for _key, name, collected in self.each()}
+        simulated = {name: self.simulated or collected.simulated for _key, name, collected in self.gathered.each()}
         # Members' ids exist only inside the transaction, so all that does not need them is prepared before it.
         batches = [
             [
                 (self.item_ids[key], name, collected.counted, to_json(collected.answers))
                 for key, name, collected in batch
             ]
-            for batch in batched(self.each(), ANSWERS_PER_TRANSACTION)
+            for batch in batched(self.gathered.each(), ANSWERS_PER_TRANSACTION)
         ]
         with step(self.study) as study:
             if study.definition.questions != self.study.definition.questions:

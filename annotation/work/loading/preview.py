@@ -7,10 +7,14 @@ from typing import Any
 from annotation.errors import InputError
 from annotation.formats.table import Table
 from annotation.models import Study
+from annotation.questions.collected import Gathered, gather
+from annotation.questions.inference import infer_study
+from annotation.work import archive
 from annotation.work.loading.answers import AnswersLoad
 from annotation.work.loading.items import items_in
 
 ROWS_READ = 200
+ROWS_READ_TO_INFER = 3000
 ROWS_SHOWN = 8
 
 
@@ -26,21 +30,40 @@ class Preview:
     problems: list[str] = field(default_factory=list)
 
 
-def preview(study: Study, kind: str, table: Table) -> Preview:
+def preview(study: Study | None, kind: str, table: Table, *, level: str | None = None) -> Preview:
+    """`kind` is `items` or `answers` for a study, and `import` without one."""
     found = Preview()
-    with replace(table, skip_bad_rows=True, most_rows=ROWS_READ) as start:
+    with replace(table, skip_bad_rows=True, most_rows=ROWS_READ if study else ROWS_READ_TO_INFER) as start:
         try:
-            found.rows = _items(study, start) if kind == "items" else _answers(study, start)
+            found.rows = (
+                _import(start, level)
+                if study is None
+                else _items(study, start)
+                if kind == "items"
+                else _answers(study, start)
+            )
         except InputError as error:
             start.problems[:] = [str(error)]
-    if kind == "items":
-        found.hidden = list(
-            {name: None for row in found.rows for name in row if name not in ("id", "outputs", *study.definition.show)}
-        )
+    irrelevant = (
+        {"truth", "value"}
+        if study is None or kind == "items"
+        else set()
+        if study.definition.has_outputs
+        else {"system"}
+    )
+    if study and kind == "items":
+        visible = ("id", "outputs", *study.definition.show)
+        found.hidden = list({name: None for row in found.rows for name in row if name not in visible})
     found.columns, found.notes, found.problems = list(start.columns), start.notes, start.problems[:ROWS_SHOWN]
-    irrelevant = {"truth"} if kind == "items" else set() if study.definition.has_outputs else {"system"}
     found.matched = {thing: start.matched.get(thing) for thing in start.sought if thing not in irrelevant}
     return found
+
+
+def _import(table: Table, level: str | None) -> list[dict[str, Any]]:
+    if manifest := archive.read_manifest(table):
+        return [{"title": manifest.definition.title, "items": manifest.items, "members": len(manifest.members)}]
+    inferred = infer_study(table, level=level)
+    return _first_answers(gather(inferred.definition, table, inferred.rows, lambda keys: inferred.items))
 
 
 def _items(study: Study, table: Table) -> list[dict[str, Any]]:
@@ -54,7 +77,11 @@ def _items(study: Study, table: Table) -> list[dict[str, Any]]:
 def _answers(study: Study, table: Table) -> list[dict[str, Any]]:
     load = AnswersLoad(study, table)
     load.check()
+    return _first_answers(load.gathered)
+
+
+def _first_answers(gathered: Gathered) -> list[dict[str, Any]]:
     return [
         {"item": key, "annotator": name, **collected.answers}
-        for key, name, collected in islice(load.each(), ROWS_SHOWN)
+        for key, name, collected in islice(gathered.each(), ROWS_SHOWN)
     ]
