@@ -143,3 +143,9 @@ def test_public_spans_without_and_with_their_texts(shared_data):
 def test_continuous_ratings_per_system(shared_data):
     values = analyze(shared_data / "ratings" / "two_emojis" / "constructed_ratings.csv").measures.loc["rating", "value"]
     assert (round(values["icc_2_1"], 4), round(values["icc_2_k"], 4)) == (0.1151, 0.2808)
+
+
+def test_a_record_without_its_annotator_is_refused(tmp_path):
+    (file := tmp_path / "x.jsonl").write_text('{"item": 1, "label": "y"}\n{"item": 1, "annotator": "a", "label": "y"}')
+    with pytest.raises(InputError, match="line 1: The annotator is empty"):
+        analyze(file)

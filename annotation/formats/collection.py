@@ -73,6 +73,9 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
         rows = _narrowed(table, rows, people, questions, naming)
         return Collection(items, rows, {name: Column("") for _number, row in rows for name in row.cells})
 
+    for number, row in () if table.conversion else rows:
+        if not row.annotator:
+            table.refuse(number, InputError(_("The %(what)s is empty.") % {"what": "annotator"}))
     if naming:
         value = table.matched["value"]
         items = _items(table, rows, [column for column in columns if column not in (naming, value)])
