@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from annotation.errors import InputError
+from annotation.formats.frames import frame_rows
 from annotation.formats.table import Table
+from annotation.questions.inference import Guidance
 from annotation.reports.analysis import Analysis, analyze_table
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ def analyze(
     *,
     level: str | None = None,
     questions: Sequence[str] = (),
+    missing: Sequence[object] = (),
     columns: Mapping[str, str] | None = None,
     items: "pd.DataFrame | str | os.PathLike[str] | None" = None,
 ) -> Analysis:
@@ -30,24 +33,24 @@ def analyze(
         answers: A frame, or the path of any file that `goldpanel analyze` reads.
         level: What numbers are, where their column's name does not tell: nominal, ordinal, interval or ratio.
         questions: The columns that hold answers, if they should not be inferred.
+        missing: Values that mean no answer, beside NaN and None.
         columns: Columns chosen by hand, such as `{"item": "tweet", "annotator": "who"}`.
         items: The ids and texts, where `answers` has no texts.
 
     Raises:
         InputError: with the row and the cause, if the data cannot be used.
     """
+    guidance = Guidance(level, _listed(questions), _listed(missing))
     with ExitStack() as stack:
-        table = stack.enter_context(_table(answers, columns or {}))
-        texts = None if items is None else stack.enter_context(_table(items, {}))
-        return analyze_table(
-            table, level=level, questions=[questions] if isinstance(questions, str) else questions, items=texts
-        )
+        table = stack.enter_context(_table(answers, columns or {}, level))
+        return analyze_table(table, guidance, None if items is None else stack.enter_context(_table(items, {}, None)))
 
 
-def _table(given: Any, columns: Mapping[str, str]) -> Table:
+def _listed(values: Any) -> list[str]:
+    return [str(value) for value in (values if isinstance(values, list | tuple | set) else [values])]
+
+
+def _table(given: Any, columns: Mapping[str, str], level: str | None) -> Table:
     if isinstance(given, str | os.PathLike):
         return Table(Path(given), str(given), mapping=columns)
-    frame = given.reset_index(drop=not any(given.index.names)).rename(columns=str).astype(object)
-    records = frame.where(frame.notna(), None).to_dict("records")
-    rows = [{name: cell.tolist() if hasattr(cell, "tolist") else cell for name, cell in row.items()} for row in records]
-    return Table.of_rows(rows, "frame", columns)
+    return Table.of_rows(frame_rows(given, mapping=columns, ordered=level not in (None, "nominal")), "frame", columns)

@@ -149,3 +149,82 @@ def test_a_record_without_its_annotator_is_refused(tmp_path):
     (file := tmp_path / "x.jsonl").write_text('{"item": 1, "label": "y"}\n{"item": 1, "annotator": "a", "label": "y"}')
     with pytest.raises(InputError, match="line 1: The annotator is empty"):
         analyze(file)
+
+
+PANEL = {"Ann": ["pos", "neg", "neg", "pos"], "Bo": ["pos", "neg", "pos", "pos"]}
+
+
+def test_gold_of_a_wide_frame_goes_by_its_index_or_its_texts():
+    frame = pd.DataFrame(PANEL, index=[7, 0, 5, 3])
+    assert analyze(frame).gold.set_index("id")["label"].dropna().to_dict() == {"7": "pos", "0": "neg", "3": "pos"}
+    assert analyze(two_annotators(text=list("aabb"), label=list("yynn")).drop(columns="item")).gold[
+        "label"
+    ].tolist() == ["y", "n"]
+    assert icc(analyze(LONG.pivot(index="item", columns="annotator"), level="interval")) == 0.29
+    with pytest.raises(InputError, match="DataFrame"):
+        analyze(WIDE.to_numpy())
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"Adjudicated": PANEL["Ann"], "GPT prediction": PANEL["Bo"]},
+        {"Ann_confidence": [1, 2, 3, 3], "Bo_confidence": [1, 3, 3, 2]},
+    ],
+)
+def test_columns_whose_names_say_so_are_not_annotators(others):
+    assert analyze(pd.DataFrame(PANEL | others)).report["annotators"] == 2
+
+
+def test_a_column_with_a_wider_range_is_not_an_annotator():
+    assert analyze(WIDE.assign(words=[1, 40, 55, 80, 31, 200]), level="interval").report["annotators"] == 4
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        (PANEL | {"x": [1, 2, 3, 3], "y": [1, 3, 3, 2]}, "several questions"),
+        ({"Name": list("abcd"), "Q1": PANEL["Ann"], "Q2": PANEL["Bo"]}, "Turn the table"),
+    ],
+)
+def test_a_wide_table_that_could_be_misread_is_refused(columns, message):
+    with pytest.raises(InputError, match=message):
+        analyze(pd.DataFrame(columns))
+
+
+def test_totals_under_a_wide_table_are_left_out():
+    frame = pd.concat([WIDE, WIDE.agg(["sum", "mean"])])
+    assert icc(analyze(frame, level="interval")) == 0.29
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "missing", "answers"),
+    [
+        ("label", ["y", "-", "n", "N/A"], (), 3),
+        ("label", ["y", "-", "n", "N/A"], ["n/a"], 2),
+        ("label", ["+", "-", "+", "-"], (), 4),
+        ("rating", [1, -99, 5, 2], (), 3),
+        ("rating", [10, 99, 50, 20], (), 4),
+        ("rating", [1, 0, 5, 2], [0], 3),
+    ],
+)
+def test_what_means_no_answer(name, values, missing, answers):
+    assert analyze(two_annotators(**{name: values}), missing=missing).report["answers"] == answers
+
+
+def test_a_level_orders_numbered_labels_and_ordered_categories_and_is_never_ignored():
+    words = ["1 - Bad", "2 - Fair", "3 - Good", "3 - Good"]
+    for values in (words, pd.Categorical(list("cbaa"), list("cba"), ordered=True)):
+        assert analyze(two_annotators(label=values), level="ordinal").gold["label"].tolist() == [1.5, 3]
+    with pytest.raises(InputError, match="no order"):
+        analyze(two_annotators(label=list("cbaa")), level="ordinal")
+
+
+def test_several_choices_in_a_cell_and_quoted_words():
+    frame = two_annotators(
+        text=["uno due"] * 4,
+        tags=["a; b", "b;a", "a", "a"],
+        why=["“uno” (x)", "“uno” (x); “due” (y)", "“due” (y)", "“due” (y)"],
+    )
+    gold = analyze(frame, questions=["tags", "why"]).gold
+    assert (gold["tags"].tolist(), gold["why_text"].tolist()) == ([["a", "b"], ["a"]], [["uno", "due"], ["due"]])

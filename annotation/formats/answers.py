@@ -1,5 +1,6 @@
 """Rows to answers, not yet checked against their questions. A file may be long or wide."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -29,10 +30,25 @@ NOT_ANSWERS = frozenset(
         *("truth", "gold", "gold_label", "majority", "consensus", "final", "final_label", "mean", "average", "median"),
         *("agreement", "total", "output", "position", "status", "lang", "language", "batch", "split", "url"),
         *("note", "notes", "comments", "remarks", "date", "time", "timestamp", "created_at", "updated_at"),
-        *("submitted_at", "started_at", "seconds", "duration", "lead_time", "id", "index", "unnamed_0", "column_1"),
+        *(
+            "submitted_at",
+            "started_at",
+            "seconds",
+            "duration",
+            "lead_time",
+            "id",
+            "index",
+            "sheet",
+            "unnamed_0",
+            "column_1",
+        ),
     )
 )
 """Columns that are taken for neither a question nor an annotator, unless they are chosen by hand."""
+NOT_A_PERSON = re.compile(
+    r"(?i)^(is|has|n|num)[_ ]"
+    r"|(^|[\W_])(adjudicat\w*|predict\w*|confidence|gold|final|majority|notes?|comments?|time)($|[\W_])"
+)
 
 
 @dataclass(slots=True)
@@ -62,17 +78,19 @@ def read_answers(
             judgements = _long(table, found[":annotator"], _cells_parser(table, found, columns, questions, fields))
         else:
             judgements = _wide(table, found, columns, questions, {fold(name) for name in fields})
-        return lambda row: [answer_row(row, found, annotator, cells) for annotator, cells in judgements(row)]
+        return lambda row: [
+            answer_row(row, found, row[found[":item"]], annotator, cells) for annotator, cells in judgements(row)
+        ]
 
     for number, rows in table.parse({name: (name,) for name in questions} | NAMES, parser):
         for row in rows:
             yield number, row
 
 
-def answer_row(row: Row, found: dict[str, str], annotator: str, cells: Row) -> AnswerRow:
-    system = row.get(found.get(":system", ""))
+def answer_row(row: Row, found: dict[str, str], item: Any, annotator: str, cells: Row) -> AnswerRow:
+    system = row[found[":system"]] if ":system" in found else None
     return AnswerRow(
-        as_name(row[found[":item"]], "item"),
+        as_name(item, "item"),
         annotator,
         None if is_blank(system) else as_name(system, "system"),
         cells,
@@ -88,7 +106,11 @@ def annotator_columns(table: Table, columns: Sequence[str], taken: Set[str]) -> 
         if absent := [name for name in names if name not in columns]:
             raise missing_column(absent[0], columns)
         return names
-    return [column for column in columns if column not in taken and fold(column) not in NOT_ANSWERS]
+    return [
+        column
+        for column in columns
+        if column not in taken and fold(column) not in NOT_ANSWERS and not NOT_A_PERSON.search(column)
+    ]
 
 
 def note_wide(table: Table, annotators: Sequence[str]) -> None:

@@ -2,24 +2,21 @@
 
 import hashlib
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from annotation.errors import InputError, quote, quote_all
+from annotation.formats import wide
 from annotation.formats.answers import (
     NAMES,
     NOT_ANSWERS,
     AnswerRow,
-    annotator_columns,
     answer_row,
-    note_wide,
-    split_column,
 )
-from annotation.formats.cells import as_name, as_number, is_blank
+from annotation.formats.cells import as_name, is_blank
 from annotation.formats.columns import fold, missing_column
-from annotation.formats.items import TEXT_NAMES, NewItem, as_text
+from annotation.formats.items import TEXT_NAMES, NewItem, as_text, note_text_column
 from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
@@ -27,7 +24,7 @@ from annotation.i18n import gettext as _
 MOST_NAMED_QUESTIONS = 50
 LONGEST_LABEL = 200
 OWN_EXPORT = {"status", "source", "submitted_at", "seconds"}
-NUMBERED_ROW = "\0row"
+NUMBERED_ROW = "row"
 
 
 @dataclass
@@ -55,9 +52,8 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
             lambda found, columns: _row_parser(table, found, columns),
         )
     )
-    for number, row in rows:
-        if row.item == NUMBERED_ROW:
-            row.item = str(number)
+    for number, row in () if table.matched.keys() & {"item", "text"} else rows:
+        row.item = str(number)
     if (
         fold(heading := table.matched.get("text", "text")) != "text"
         and "text" not in table.mapping
@@ -65,12 +61,15 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
     ):
         for _number, row in rows:  # such as an annotator's own comment
             row.cells[heading] = row.cells.pop("text", None)
+    else:
+        note_text_column(table)
     columns = list(dict.fromkeys(name for _number, row in rows for name in row.cells))
     naming = _naming_column(table, rows)
     if "annotator" not in table.matched:
-        people = _people_columns(table, rows, [column for column in columns if column != naming], questions)
+        wide.drop_summary_rows(table, rows)
+        people = wide.people_columns(table, rows, [column for column in columns if column != naming], questions)
         items = _items(table, rows, [column for column in columns if column not in (*people, naming)])
-        rows = _narrowed(table, rows, people, questions, naming)
+        rows = wide.narrowed(table, rows, people, questions, naming)
         return Collection(items, rows, {name: Column("") for _number, row in rows for name in row.cells})
 
     for number, row in () if table.conversion else rows:
@@ -106,15 +105,11 @@ def _row_parser(table: Table, found: dict[str, str], columns: list[str]) -> Call
         annotator = "" if ":annotator" not in found or (table.conversion and who is None) else as_name(who, "annotator")
         cells = {name: row[column] for name, column in kept}
         if ":item" in found:
-            return answer_row(row, found, annotator, cells)
+            return answer_row(row, found, row[found[":item"]], annotator, cells)
         item = (
             hashlib.blake2b(str(cells["text"]).encode(), digest_size=8).hexdigest() if "text" in cells else NUMBERED_ROW
         )
-        return (
-            answer_row(row | {"": item}, found | {":item": ""}, annotator, cells)
-            if item != NUMBERED_ROW
-            else AnswerRow(item, "", None, cells)
-        )
+        return answer_row(row, found, item, annotator, cells)
 
     return parse
 
@@ -167,80 +162,6 @@ def _question_columns(
     if others := [column for column in columns if column not in (*found, "text", "output")]:
         table.assumptions[_("Not taken for questions: %(names)s.") % {"names": quote_all(others)}] = None
     return {column: Column(column) for column in found}
-
-
-def _people_columns(
-    table: Table, rows: list[tuple[int, AnswerRow]], columns: list[str], questions: Sequence[str]
-) -> list[str]:
-    """Annotators' columns draw on the same values, which tells them from a column of anything else."""
-    candidates = annotator_columns(table, columns, {table.matched.get("value", "")})
-    if "annotators" in table.mapping:
-        return candidates
-    if questions:
-        return [column for column in candidates if split_column(column, questions)[0]] or candidates
-    values = {
-        column: Counter(_likeness(row.cells[column]) for _number, row in rows if not is_blank(row.cells.get(column)))
-        for column in candidates
-    }
-    columns_with = Counter(value for counts in values.values() for value in counts)
-    ranges = [
-        (min(numbers), max(numbers))
-        for counts in values.values()
-        if (numbers := [value for value in counts if type(value) is float])
-    ]
-
-    def is_shared(value: Any) -> bool:
-        return (
-            sum(low <= value <= high for low, high in ranges) > 1 if type(value) is float else columns_with[value] > 1
-        )
-
-    people = [
-        column
-        for column, counts in values.items()
-        if 0 < counts.total() <= 2 * sum(count for value, count in counts.items() if is_shared(value))
-    ]
-    if others := [column for column in columns if column not in (*people, "text", "output")]:
-        table.assumptions[_("Not taken for annotators: %(names)s.") % {"names": quote_all(others)}] = None
-    if len(people) < 2:
-        raise missing_column("annotator", table.columns).at(table.file)
-    halves = [re.split(r"[_.: -]+", column, maxsplit=1) for column in people]
-    sides = [set(side) for side in zip(*halves, strict=False)]
-    if len(sides) == 2 and min(map(len, sides)) > 1 and len(sides[0]) * len(sides[1]) == len(people):
-        message = _(
-            "The columns %(names)s seem to hold several questions for each annotator. Name the questions, as with "
-            "--question."
-        )
-        raise InputError(message % {"names": quote_all(people)}).at(table.file)
-    return people
-
-
-def _likeness(cell: Any) -> Any:
-    value = as_number(cell)
-    if type(value) in (int, float):
-        return float(value)
-    return list if str(value).startswith("[") else str(value).strip().casefold()
-
-
-def _narrowed(
-    table: Table, rows: list[tuple[int, AnswerRow]], people: list[str], questions: Sequence[str], naming: str | None
-) -> list[tuple[int, AnswerRow]]:
-    split = {column: split_column(column, questions) for column in people}
-    note_wide(table, list(dict.fromkeys(annotator for _question, annotator in split.values())))
-    default = questions[0] if questions else "label"
-    return [
-        (
-            number,
-            AnswerRow(
-                row.item,
-                annotator,
-                row.system,
-                {question or (str(row.cells[naming]) if naming else default): row.cells[column]},
-            ),
-        )
-        for number, row in rows
-        for column, (question, annotator) in split.items()
-        if not is_blank(row.cells.get(column))
-    ]
 
 
 def _items(table: Table, rows: list[tuple[int, AnswerRow]], columns: list[str]) -> dict[str, NewItem]:

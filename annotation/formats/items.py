@@ -10,7 +10,7 @@ import orjson
 
 from annotation.errors import InputError, quote
 from annotation.formats.cells import as_json, as_name, is_blank
-from annotation.formats.columns import missing_column
+from annotation.formats.columns import fold, missing_column
 from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
@@ -23,7 +23,6 @@ TEXT_NAMES = (
     "tweet",
     "sentence",
     "content",
-    "comment",
     "input",
     "source",
     "testo",
@@ -35,6 +34,7 @@ TEXT_NAMES = (
     "テキスト",
     "نص",
     "पाठ",
+    "comment",
 )
 OUTPUT_COLUMN = re.compile(r"outputs?[._: ]\s*(.+)", re.IGNORECASE)
 
@@ -65,7 +65,13 @@ def read_items(table: Table, *, shown: Sequence[str], with_outputs: bool) -> Ite
             _merge(by_system.setdefault(item.id, (line, item))[1], item)
         except InputError as error:
             table.refuse(line, error)
+    note_text_column(table)
     yield from by_system.values()
+
+
+def note_text_column(table: Table) -> None:
+    if fold(heading := table.matched.get("text", "text")) != "text" and "text" not in table.mapping:
+        table.assumptions[_("Took %(name)s for the text.") % {"name": quote(heading)}] = None
 
 
 def _row_parser(

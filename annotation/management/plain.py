@@ -10,6 +10,9 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from annotation.errors import InputError
 from annotation.formats.table import Table
+from annotation.formats.writers import WRITERS
+from annotation.questions.inference import Guidance
+from annotation.questions.type_guessing import LEVELS
 from annotation.reports.text import printable
 
 
@@ -41,10 +44,20 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 
 def add_inference_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--level", choices=("nominal", "ordinal", "interval", "ratio"), help="what numbers are")
+    parser.add_argument("--level", choices=LEVELS, help="what numbers are")
     parser.add_argument(
         "--question", metavar="COLUMN", action="append", default=[], help="a column of answers; by default inferred"
     )
+    parser.add_argument("--missing", metavar="VALUE", action="append", default=[], help="a value that means no answer")
+
+
+def guidance_from(options: dict[str, Any]) -> Guidance:
+    return Guidance(options["level"], options["question"], options["missing"])
+
+
+def format_of(path: Path | None) -> str:
+    suffix = path.suffix.lower().lstrip(".") if path else ""
+    return suffix if suffix in WRITERS else "jsonl"
 
 
 def table_from(options: dict[str, Any]) -> Table:

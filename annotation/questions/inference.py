@@ -1,32 +1,22 @@
 """A study definition from a file of answers alone, with a sentence for each thing that was assumed."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import regex
 
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats.answers import AnswerRow
-from annotation.formats.cells import as_json, as_number, is_blank
+from annotation.formats.cells import is_blank
 from annotation.formats.collection import Collection, Column, read_collection
 from annotation.formats.columns import fold
 from annotation.formats.items import NewItem, as_text, read_items
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
 from annotation.questions.definition import FIXED_COLUMNS, MOST_ANSWERS_PER_ITEM, Definition
-from annotation.questions.rating import MOST_POINTS
 from annotation.questions.study_file import as_definition
-
-LEVELS = ("nominal", "ordinal", "interval", "ratio")
-MISSING_NUMBERS = {"na", "n/a", "nan", "null", "none", "-", "–", ".", "#n/a"}
-MOST_OPTIONS = 1000
-MOST_OPTIONS_SELDOM_REPEATED = 30
-
-Settings = dict[str, Any]
+from annotation.questions.type_guessing import LEVELS, Settings, guess_type, without_missing
 
 
 @dataclass
@@ -36,13 +26,21 @@ class Inferred:
     rows: list[tuple[int, AnswerRow]]
 
 
-def infer_study(
-    table: Table, *, level: str | None = None, questions: Sequence[str] = (), items: Table | None = None
-) -> Inferred:
-    """`level` says what numbers are; `items` gives the texts where the file has none. Notes go to the table."""
-    if level not in (None, *LEVELS):
+@dataclass(frozen=True)
+class Guidance:
+    """What the file's owner says about it, in place of a guess."""
+
+    level: str | None = None
+    questions: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    """Values that mean no answer."""
+
+
+def infer_study(table: Table, guidance: Guidance, items: Table | None = None) -> Inferred:
+    """`items` gives the texts where the file has none. Notes go to the table."""
+    if guidance.level not in (None, *LEVELS):
         raise InputError(_("The level must be one of %(valid)s.") % {"valid": quote_all(LEVELS)})
-    collection = read_collection(table, questions=questions)
+    collection = read_collection(table, questions=guidance.questions)
     for _number, item in read_items(items, shown=["text"], with_outputs=False) if items else ():
         if item.id in collection.items:
             collection.items[item.id].fields |= item.fields
@@ -53,7 +51,7 @@ def infer_study(
         for row in rows if name != column_name else ():
             row.cells[name] = row.cells.pop(column_name)
         try:
-            question = _question(name, column, rows, level)
+            question = _question(name, column, rows, guidance, table)
         except InputError as error:
             raise error.at(table.file) from None
         if question is None:
@@ -63,6 +61,10 @@ def infer_study(
         settings.append(question | {"prompt": column_name})
     if not settings:
         raise InputError(" ".join([_("No answers were found."), *table.notes])).at(table.file)
+    if guidance.level not in (None, "nominal") and not any("level" in question for question in settings):
+        raise InputError(
+            _("That level needs numbers, and these answers have no order. Write them as numbers, or as in “1 - Poor”.")
+        ).at(table.file)
     settings.sort(key=lambda question: question["type"] == "spans")
     for question in settings:
         question |= _dependency(question, settings, collection.rows)
@@ -80,117 +82,16 @@ def _question_name(column: str, taken: Sequence[str]) -> str:
     return name
 
 
-def _question(name: str, column: Column, rows: list[AnswerRow], level: str | None) -> Settings | None:
-    filled = [row for row in rows if not is_blank(row.cells[name])]
-    if not filled:
+def _question(name: str, column: Column, rows: list[AnswerRow], guidance: Guidance, table: Table) -> Settings | None:
+    cells, notes = without_missing([row.cells[name] for row in rows], guidance.missing, is_told=bool(column.settings))
+    table.assumptions |= dict.fromkeys(notes)
+    if not (filled := [cell for cell in cells if not is_blank(cell)]):
         return None
-    per = "output" if any(row.system for row in filled) else "item"
-    told = column.settings.get("type")
-    cells = [row.cells[name] for row in filled]
-    if told == "text":
-        settings: Settings = {"type": "text"}
-    elif lists := _as_lists(cells, by_lines=not told):
-        settings = _list_settings(lists, told)
-    elif told != "choice" and (numbers := _as_numbers(name, filled)):
-        settings = _number_settings(name, numbers, "rating" if told else fold(column.heading), level)
-    else:
-        settings = _word_settings([str(cell).lower() if isinstance(cell, bool) else str(cell) for cell in cells])
+    settings, as_value = guess_type(name, filled, column, guidance.level)
+    for row, cell in zip(rows, cells, strict=True):
+        row.cells[name] = cell if is_blank(cell) else as_value(cell)
+    per = "output" if any(row.system for row in rows if not is_blank(row.cells[name])) else "item"
     return {"name": name, "per": per} | column.settings | settings
-
-
-def _as_lists(cells: list[Any], *, by_lines: bool) -> list[list[Any]] | None:
-    with suppress(InputError):
-        lists = [as_json(cell) if isinstance(cell, str) and cell.lstrip().startswith("[") else cell for cell in cells]
-        if all(isinstance(each, list) for each in lists):
-            return lists
-    # Figure Eight puts each of several choices on a line of its own.
-    lines = [str(cell).strip().splitlines() for cell in cells if by_lines]
-    if (
-        any(len(each) > 1 for each in lines)
-        and len({line for each in lines for line in each}) <= MOST_OPTIONS_SELDOM_REPEATED
-    ):
-        return [sorted(each) for each in lines]
-    return None
-
-
-def _list_settings(lists: list[list[Any]], told: str | None) -> Settings:
-    members = [member for each in lists for member in each]
-    is_positions = (
-        all(type(member) is int for member in members)
-        and len({len(each) for each in lists}) > 1
-        and max(map(len, lists)) > 3
-    )
-    if told == "spans" or (not told and (is_positions or all(isinstance(member, dict | list) for member in members))):
-        labels = [
-            member.get("label")
-            if isinstance(member, dict)
-            else member[2]
-            if isinstance(member, list) and len(member) > 2
-            else None
-            for member in members
-        ]
-        return {
-            "type": "spans",
-            "required": False,
-            "options": _options([str(label) for label in labels]) if all(labels) else [],
-        }
-    options = _options([str(member) for member in members])
-    if not told and len({len(each) for each in lists}) == 1 and any(each != sorted(each, key=str) for each in lists):
-        return {"type": "ranking", "top": len(lists[0]), "options": options}
-    return {"type": "multi-choice", "required": False, "options": options}
-
-
-def _as_numbers(name: str, rows: list[AnswerRow]) -> list[float] | None:
-    """In a column of numbers, `NA` and its like mean no answer, and are blanked."""
-    values = [as_number(row.cells[name]) for row in rows]
-    numbers = [value for value in values if type(value) in (int, float)]
-    others = [row for row, value in zip(rows, values, strict=True) if type(value) not in (int, float)]
-    odd = [row.cells[name] for row in others if str(row.cells[name]).strip().casefold() not in MISSING_NUMBERS]
-    if odd and len(numbers) > 10 * len(odd):  # a slip among numbers is refused with its line, not made a label
-        return numbers
-    if odd or not numbers:
-        return None
-    for row in others:
-        row.cells[name] = None
-    return numbers
-
-
-def _number_settings(name: str, numbers: list[float], heading: str, level: str | None) -> Settings:
-    distinct = sorted(set(numbers))
-    whole = all(number == int(number) for number in distinct)
-    if level is None and heading not in ("rating", "score"):
-        if len(distinct) > 2 and not (whole and heading == "label"):
-            message = _(
-                "%(name)s holds numbers, which may be categories or a scale. Give the level, as with --level: "
-                "%(levels)s."
-            )
-            raise InputError(message % {"name": quote(name), "levels": ", ".join(LEVELS)})
-        level = "nominal"
-    if level == "nominal":
-        return {"type": "choice", "options": [str(number).removesuffix(".0") for number in distinct]}
-    low, high = distinct[0], max(distinct[-1], distinct[0] + 1)
-    if whole and high - low < MOST_POINTS:
-        return {"type": "rating", "min": int(low), "max": int(high), "level": level or "ordinal"}
-    return {"type": "number", "min": low, "max": high, "level": level or "interval"}
-
-
-def _word_settings(words: list[str]) -> Settings:
-    options = _options(words)
-    seldom_repeated = len(options) > MOST_OPTIONS_SELDOM_REPEATED and len(options) > len(words) / 2
-    if seldom_repeated or len(options) > MOST_OPTIONS or max(map(len, options)) > 200:
-        return {"type": "text"}
-    return {"type": "choice", "options": options}
-
-
-def _options(words: list[str]) -> list[str]:
-    """Spellings that differ only in case or in the spaces around them are one option, under the commonest."""
-    spellings: dict[str, str] = {}
-    for word, _count in sorted(Counter(words).items(), key=lambda entry: (-entry[1], entry[0])):
-        spellings.setdefault(word.strip().casefold(), word.strip())
-    return sorted(
-        spellings.values(),
-        key=lambda word: [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", word)],
-    )
 
 
 def _dependency(question: Settings, questions: list[Settings], rows: list[tuple[int, AnswerRow]]) -> Settings:

@@ -1,6 +1,6 @@
 """The report and the gold for a file of answers, with no study and no database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from annotation.i18n import gettext as _
 from annotation.questions.collected import gather
 from annotation.questions.definition import Definition
 from annotation.questions.gold import gold_cells
-from annotation.questions.inference import infer_study
+from annotation.questions.inference import Guidance, infer_study
 from annotation.reports.report import AnsweredItem, question_reports
 from annotation.reports.text import report_text
 
@@ -90,10 +90,8 @@ class Analysis:
         return f'<iframe srcdoc="{escape(self.html())}" sandbox width="100%" height="720" style="border: 0"></iframe>'
 
 
-def analyze_table(
-    table: Table, *, level: str | None = None, questions: Sequence[str] = (), items: Table | None = None
-) -> Analysis:
-    inferred = infer_study(table, level=level, questions=questions, items=items)
+def analyze_table(table: Table, guidance: Guidance | None = None, items: Table | None = None) -> Analysis:
+    inferred = infer_study(table, guidance or Guidance(), items)
     gathered = gather(inferred.definition, table, inferred.rows, lambda keys: inferred.items)
     answered = {}
     people: dict[str, bool] = {}

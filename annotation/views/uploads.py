@@ -1,5 +1,6 @@
 """Uploading a file: choosing it, looking at what would be stored, and watching it load."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -10,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.formats.reading.files import LARGEST_FILE
 from annotation.models import Job, Member
-from annotation.questions.inference import LEVELS
+from annotation.questions.inference import Guidance
+from annotation.questions.type_guessing import LEVELS
 from annotation.site.middleware import accepts_upload
 from annotation.views.access import render_in_study, signed_in_user, study_page
 from annotation.work import jobs
@@ -53,8 +55,12 @@ def _job_page(request: HttpRequest, job: Job, context: dict[str, Any]) -> HttpRe
     if "cancel" in request.POST:
         jobs.discard(job)
         return redirect(context["start_over"])
-    options = {"level": level} if job.study is None and (level := request.POST.get("level")) else {}
-    found = preview(job.study, job.kind, jobs.table_of(job), **options)
+    questions, missing = (
+        [part.strip() for part in request.POST.get(name, "").split(",") if part.strip()]
+        for name in ("questions", "missing")
+    )
+    guidance = Guidance(request.POST.get("level") or None, questions, missing)
+    found = preview(job.study, job.kind, jobs.table_of(job), guidance)
     # Only what was changed counts as chosen by hand: a column that first turns up later in the file is still found.
     choices = {thing: request.POST.get(f"column-{thing}") for thing in found.matched}
     columns = {
@@ -62,11 +68,14 @@ def _job_page(request: HttpRequest, job: Job, context: dict[str, Any]) -> HttpRe
         for thing, column in choices.items()
         if column is not None and column != (found.matched[thing] or "")
     }
+    if annotators := request.POST.get("annotators", "").strip():
+        columns["annotators"] = annotators
     if "store" in request.POST:
+        options = {} if job.study else asdict(guidance)
         jobs.start(job, columns=columns, skip_bad_rows="skip_bad_rows" in request.POST, **options)
         return redirect(request.path)
     if columns:
-        found = preview(job.study, job.kind, jobs.table_of(job, columns=columns), **options)
+        found = preview(job.study, job.kind, jobs.table_of(job, columns=columns), guidance)
     names = list({name: None for row in found.rows for name in row})
     rows = [[row.get(name) for name in names] for row in found.rows]
     return render(request, "uploads/preview.html", context | {"preview": found, "names": names, "rows": rows})

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from annotation.errors import InputError
 from annotation.formats.table import Table
 from annotation.models import Job, SavedReport, Study, User
 from annotation.models.study import locked_study, random_id
+from annotation.questions.inference import Guidance
 from annotation.work.loading.answers import load_answers
 from annotation.work.loading.importing import import_study
 from annotation.work.loading.items import load_items
@@ -128,7 +129,10 @@ def _perform(job: Job, progress: Progress) -> Any:
     ) as table:
         if job.study:
             return asdict(LOADERS[job.kind](job.study, table, progress, **options))
-        return asdict(import_study(options.pop("slug", None), table, progress, owner=job.user, **options))
+        guidance = Guidance(**{each.name: options.pop(each.name) for each in fields(Guidance) if each.name in options})
+        return asdict(
+            import_study(options.pop("slug", None), table, progress, owner=job.user, guidance=guidance, **options)
+        )
 
 
 def _finish(job: Job, state: str, **outcome: Any) -> None:

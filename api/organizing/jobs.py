@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.models import Job, Member
-from annotation.questions.inference import LEVELS
+from annotation.questions.type_guessing import LEVELS
 from annotation.site.address import base_url
 from annotation.work import jobs
 from annotation.work.loading.preview import preview
@@ -54,6 +54,9 @@ class Import(Reading):
     level = serializers.ChoiceField(LEVELS, required=False, help_text="What numbers are.")
     questions = serializers.ListField(
         child=serializers.CharField(), default=list, max_length=50, help_text="By default inferred."
+    )
+    missing = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=50, help_text="Values that mean no answer."
     )
 
 

@@ -135,3 +135,21 @@ def test_parquet_columns_have_plain_types_where_they_can():
     types = [str(field.type) for field in pq.read_schema(io.BytesIO(written("parquet", rows)))]
     assert types[:3] + types[4:] == ["string", "int64", "double", "extension<arrow.json>"]
     assert types[3].startswith("list<")
+
+
+def test_sheets_with_the_same_header_are_all_read():
+    sheets = {name: {"A1": ["id", "text"], "A2": [name, "a"]} for name in ("May", "June")}
+    assert [(item.id, item.fields["sheet"]) for item in read(workbook(**sheets), "x.xlsx")] == [
+        ("May", "May"),
+        ("June", "June"),
+    ]
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows():
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("C2", ["id", 1, 2, 3])
+        sheet.write_column("D2", ["text", None, None, "own"])
+        sheet.merge_range("D3:D4", "shared")
+    assert pairs(content.getvalue(), "x.xlsx") == [("1", "shared"), ("2", "shared"), ("3", "own")]

@@ -2,13 +2,14 @@
 
 import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Set
-from itertools import chain, islice
+from itertools import islice
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from annotation.errors import InputError
+from annotation.errors import InputError, quote_all
 from annotation.formats.reading.files import BLOCK
 from annotation.formats.reading.grid import HEADER_WITHIN_ROWS, Rows, header_score, under_header
 from annotation.i18n import gettext as _
@@ -35,35 +36,50 @@ def check_extent(archive: zipfile.ZipFile) -> None:
 
 
 def sheet_rows(stream: IO[bytes], *, known: Set[str], notes: dict[str, None]) -> Rows:
-    """From the first sheet whose header holds the most `known` names, and from later ones that continue it."""
+    """From the sheet whose header holds the most `known` names, and from any others with the same header."""
     stream.seek(0)
     try:
         workbook = CalamineWorkbook.from_filelike(stream)
-        sheets = {
-            name: sheet
-            for name in workbook.sheet_names
-            if (sheet := workbook.get_sheet_by_name(name, load_merged_cells=False)).height
-        }
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=True) for name in workbook.sheet_names}
     except CalamineError as error:
         raise InputError(_("This workbook cannot be read (%(cause)s).") % {"cause": error}) from None
-    heads = [
-        (name, index, cells)
-        for name, sheet in sheets.items()
-        for index, cells in enumerate(islice(sheet.iter_rows(), (sheet.start or (0,))[0] + HEADER_WITHIN_ROWS))
-        if any(cell != "" for cell in cells)
-    ]
-    if not heads:
-        return iter(())
-    chosen, top, _cells = max(heads, key=lambda head: header_score(head[2], known))
-    used = [name for name in sheets if re.fullmatch(rf"{re.escape(chosen)}( continued \d+)?", name)]
-    if len(used) < len(sheets):
-        notes[_("Only the sheet “%(name)s” was read.") % {"name": chosen}] = None
+    headers = {name: header for name, sheet in sheets.items() if sheet.height and (header := _header(sheet, known))}
+    if not headers:
+        return
+    best = max((cells for _top, cells in headers.values()), key=lambda cells: header_score(cells, known))
+    used = [name for name, (_top, cells) in headers.items() if cells == best]
+    is_one_table = all(name.startswith(f"{used[0]} continued ") for name in used[1:])
+    if len(headers) > len(used) or not is_one_table:
+        notes[_("Sheets read: %(used)s, out of %(count)d.") % {"used": quote_all(used), "count": len(headers)}] = None
+    for name in used:
+        for number, row in under_header(islice(_numbered(sheets[name]), headers[name][0], None)):
+            yield number, row if is_one_table or isinstance(row, InputError) else {"sheet": name} | row
 
-    def numbered(name: str) -> Iterator[tuple[int, list[Any]]]:
-        for number, cells in islice(enumerate(sheets[name].iter_rows(), start=1), top, None):
-            yield number, [cell if type(cell) is str else _plain(cell) for cell in cells]
 
-    return chain.from_iterable(under_header(numbered(name)) for name in used)
+def _header(sheet: CalamineSheet, known: Set[str]) -> tuple[int, list[Any]] | None:
+    head = islice(enumerate(sheet.iter_rows()), (sheet.start or (0,))[0] + HEADER_WITHIN_ROWS)
+    filled = [(index, cells) for index, cells in head if any(cell != "" for cell in cells)]
+    return max(
+        filled, key=lambda row: (header_score(row[1], known), sum(cell != "" for cell in row[1]) > 1), default=None
+    )
+
+
+def _numbered(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
+    """A cell that is merged downwards, as an id over its annotators' rows often is, counts in each of them."""
+    left = (sheet.start or (0, 0))[1]
+    merged: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+    for (top, column), (bottom, _right) in sheet.merged_cell_ranges or ():
+        merged[top].append((column - left, bottom))
+    carried: dict[int, tuple[Any, int]] = {}
+    for index, given in enumerate(sheet.iter_rows()):
+        cells = [cell if type(cell) is str else _plain(cell) for cell in given]
+        for column, (value, bottom) in carried.items():
+            if index <= bottom:
+                cells[column] = value
+        carried |= {
+            column: (cells[column], bottom) for column, bottom in merged.get(index, ()) if 0 <= column < len(cells)
+        }
+        yield index + 1, cells
 
 
 def _plain(cell: Any) -> Any:

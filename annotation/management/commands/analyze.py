@@ -7,7 +7,14 @@ from django.conf import settings
 
 from annotation.formats.table import Table
 from annotation.formats.writers import WRITERS
-from annotation.management.plain import PlainCommand, add_inference_options, add_reading_options, table_from
+from annotation.management.plain import (
+    PlainCommand,
+    add_inference_options,
+    add_reading_options,
+    format_of,
+    guidance_from,
+    table_from,
+)
 from annotation.reports.analysis import analyze_table
 
 
@@ -18,7 +25,9 @@ class Command(PlainCommand):
         parser.add_argument("file", metavar="FILE", type=Path, help="a table, long or wide, or another tool’s export")
         parser.add_argument("--json", action="store_true")
         parser.add_argument("--html", metavar="FILE", type=Path, help="also write one self-contained page with charts")
-        parser.add_argument("--gold", metavar="FILE", type=Path, help="also write gold, as JSON Lines")
+        parser.add_argument(
+            "--gold", metavar="FILE", type=Path, help="also write gold: as JSON Lines, or as its name says"
+        )
         parser.add_argument("--method", choices=["majority"], default="majority", help="how gold is found")
         parser.add_argument("--items", metavar="FILE", type=Path, help="ids and texts, if the answers have no texts")
         add_inference_options(parser)
@@ -33,9 +42,13 @@ class Command(PlainCommand):
         with ExitStack() as stack:
             table = stack.enter_context(table_from(options))
             items = options["items"] and stack.enter_context(Table(options["items"], str(options["items"])))
-            analysis = analyze_table(table, level=options["level"], questions=options["question"], items=items)
+            analysis = analyze_table(table, guidance_from(options), items)
         if options["gold"]:
-            self.write(options["gold"], WRITERS["jsonl"].write((), analysis.gold_rows()))
+            rows = list(analysis.gold_rows())
+            self.write(
+                options["gold"],
+                WRITERS[format_of(options["gold"])].write(list({name: None for row in rows for name in row}), rows),
+            )
         if options["html"]:
             self.write(options["html"], [analysis.html().encode()])
         if options["json"]:

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.management.base import GoldpanelCommand
-from annotation.management.plain import add_inference_options, add_reading_options, table_from
+from annotation.management.plain import add_inference_options, add_reading_options, guidance_from, table_from
 from annotation.questions.study_file import PRESETS, read_preset, read_study_file, with_changes
 from annotation.work.loading.importing import import_study
 from annotation.work.studies import create_study
@@ -29,9 +29,7 @@ class Command(GoldpanelCommand):
         changes = {name: options[name] for name in ("answers_per_item", "title")}
         if options["file"]:
             with self.loading() as progress, table_from(options) as table:
-                imported = import_study(
-                    options["slug"], table, progress, level=options["level"], questions=options["question"], **changes
-                )
+                imported = import_study(options["slug"], table, progress, guidance=guidance_from(options), **changes)
             self.say_loaded(imported)
             return
         definition = read_study_file(options["study"]) if options["study"] else read_preset(options["preset"])

@@ -5,6 +5,7 @@ from typing import Any
 
 from annotation.formats.writers import WRITERS
 from annotation.management.base import StudyCommand
+from annotation.management.plain import format_of
 from annotation.models import Study
 from annotation.questions.base import SPAN_STYLES
 from annotation.work.exports import LAYOUTS, export
@@ -22,11 +23,10 @@ class Command(StudyCommand):
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
         output = options["output"]
-        suffix = output.suffix.lower().lstrip(".") if output else ""
         chunks = export(
             study,
             options["what"],
-            options["format"] or (suffix if suffix in WRITERS else "jsonl"),
+            options["format"] or format_of(output),
             spans=options["spans"],
             real_names=options["real_names"],
         )

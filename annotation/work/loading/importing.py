@@ -1,7 +1,7 @@
 """A new study from one file: answers whose questions are inferred, or an archive."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from annotation.errors import InputError
 from annotation.formats.table import Table
 from annotation.models import Study, User, sql
 from annotation.questions.definition import Definition
-from annotation.questions.inference import infer_study
+from annotation.questions.inference import Guidance, infer_study
 from annotation.questions.study_file import with_changes
 from annotation.work import archive, studies
 from annotation.work.loading.answers import load_answers
@@ -36,8 +36,7 @@ def import_study(
     progress: Progress = lambda share: None,
     *,
     owner: User | None = None,
-    level: str | None = None,
-    questions: Sequence[str] = (),
+    guidance: Guidance | None = None,
     **changes: str | None,
 ) -> Imported:
     """The study is built out of sight, and appears whole or not at all. `changes` are settings, such as its title."""
@@ -54,7 +53,7 @@ def import_study(
             study = studies.publish(draft, slug or studies.free_slug(manifest.slug), owner=owner)
         return Imported(study.slug, _("Restored the study."), [_("Its people need new links to sign in.")], [])
 
-    inferred = infer_study(table, level=level, questions=questions)
+    inferred = infer_study(table, guidance or Guidance())
     definition = with_changes(inferred.definition, **changes)
     items = [
         {"id": item.id}

@@ -8,7 +8,7 @@ from annotation.errors import InputError
 from annotation.formats.table import Table
 from annotation.models import Study
 from annotation.questions.collected import Gathered, gather
-from annotation.questions.inference import infer_study
+from annotation.questions.inference import Guidance, infer_study
 from annotation.work import archive
 from annotation.work.loading.answers import AnswersLoad
 from annotation.work.loading.items import items_in
@@ -30,13 +30,13 @@ class Preview:
     problems: list[str] = field(default_factory=list)
 
 
-def preview(study: Study | None, kind: str, table: Table, *, level: str | None = None) -> Preview:
+def preview(study: Study | None, kind: str, table: Table, guidance: Guidance | None = None) -> Preview:
     """`kind` is `items` or `answers` for a study, and `import` without one."""
     found = Preview()
     with replace(table, skip_bad_rows=True, most_rows=ROWS_READ if study else ROWS_READ_TO_INFER) as start:
         try:
             found.rows = (
-                _import(start, level)
+                _import(start, guidance or Guidance())
                 if study is None
                 else _items(study, start)
                 if kind == "items"
@@ -59,10 +59,10 @@ def preview(study: Study | None, kind: str, table: Table, *, level: str | None =
     return found
 
 
-def _import(table: Table, level: str | None) -> list[dict[str, Any]]:
+def _import(table: Table, guidance: Guidance) -> list[dict[str, Any]]:
     if manifest := archive.read_manifest(table):
         return [{"title": manifest.definition.title, "items": manifest.items, "members": len(manifest.members)}]
-    inferred = infer_study(table, level=level)
+    inferred = infer_study(table, guidance)
     return _first_answers(gather(inferred.definition, table, inferred.rows, lambda keys: inferred.items))
 
 
