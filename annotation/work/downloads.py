@@ -13,7 +13,7 @@ from annotation.models import Member, SavedReport, Study
 from annotation.questions.base import SPAN_STYLES
 from annotation.questions.study_file import as_yaml
 from annotation.reports.html import standalone_page
-from annotation.work.archive import write_archive
+from annotation.work.archive.writing import write_archive
 from annotation.work.exports import LAYOUTS, export
 
 

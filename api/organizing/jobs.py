@@ -51,6 +51,7 @@ class Upload(Reading):
 class Import(Reading):
     slug = serializers.CharField(required=False)
     title = serializers.CharField(required=False, max_length=200)
+    answers_per_item = serializers.CharField(required=False, help_text="A number, or `all`.")
     level = serializers.ChoiceField(LEVELS, required=False, help_text="What numbers are.")
     questions = serializers.ListField(
         child=serializers.CharField(), default=list, max_length=50, help_text="By default inferred."

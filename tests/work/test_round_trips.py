@@ -13,7 +13,7 @@ from annotation.errors import InputError
 from annotation.models import Item, Member, Revision, Study
 from annotation.reports.analysis import analyze_table
 from annotation.work import items, members, queue
-from annotation.work.archive import write_archive
+from annotation.work.archive.writing import write_archive
 from annotation.work.exports import export
 from annotation.work.loading.importing import import_study
 from annotation.work.reporting import study_report

@@ -4,7 +4,7 @@ from typing import Any
 
 from annotation.management.base import StudyCommand
 from annotation.models import Study
-from annotation.work.archive import write_archive
+from annotation.work.archive.writing import write_archive
 
 
 class Command(StudyCommand):

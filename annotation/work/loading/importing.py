@@ -13,7 +13,8 @@ from annotation.models import Study, User, sql
 from annotation.questions.definition import Definition
 from annotation.questions.inference import Guidance, infer_study
 from annotation.questions.study_file import with_changes
-from annotation.work import archive, studies
+from annotation.work import studies
+from annotation.work.archive.restoring import read_manifest, restore
 from annotation.work.loading.answers import load_answers
 from annotation.work.loading.items import load_items
 from annotation.work.loading.summary import Progress
@@ -46,9 +47,9 @@ def import_study(
         slug__startswith=Study.DRAFT, created_at__lt=time.time() - DRAFT_LIFETIME_SECONDS
     ):
         _discard(stale)
-    if manifest := archive.read_manifest(table):
+    if manifest := read_manifest(table):
         with _draft(manifest.definition) as draft:
-            archive.restore(draft, table, manifest, progress)
+            restore(draft, table, manifest, progress)
             draft = studies.update_study(draft, with_changes(manifest.definition, **changes))
             study = studies.publish(draft, slug or studies.free_slug(manifest.slug), owner=owner)
         return Imported(study.slug, _("Restored the study."), [_("Its people need new links to sign in.")], [])

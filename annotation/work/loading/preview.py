@@ -9,7 +9,7 @@ from annotation.formats.table import Table
 from annotation.models import Study
 from annotation.questions.collected import Gathered, gather
 from annotation.questions.inference import Guidance, infer_study
-from annotation.work import archive
+from annotation.work.archive.restoring import read_manifest
 from annotation.work.loading.answers import AnswersLoad
 from annotation.work.loading.items import items_in
 
@@ -60,7 +60,7 @@ def preview(study: Study | None, kind: str, table: Table, guidance: Guidance | N
 
 
 def _import(table: Table, guidance: Guidance) -> list[dict[str, Any]]:
-    if manifest := archive.read_manifest(table):
+    if manifest := read_manifest(table):
         return [{"title": manifest.definition.title, "items": manifest.items, "members": len(manifest.members)}]
     inferred = infer_study(table, guidance)
     return _first_answers(gather(inferred.definition, table, inferred.rows, lambda keys: inferred.items))

@@ -1,128 +1,22 @@
-"""A whole study in one ZIP file, and back. The layout is described in docs/files.md."""
-
-import zipfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from typing import IO, Annotated, Any, Literal
 
 import orjson
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
 from annotation.errors import InputError, quote
-from annotation.formats.cells import as_name
 from annotation.formats.reading.files import LONGEST_LINE, damaged
 from annotation.formats.reading.source import MEMBER
 from annotation.formats.table import Table
-from annotation.formats.writers import through_file
 from annotation.models import Assignment, Item, Member, Revision, Study, sql
 from annotation.models.fields import to_json
 from annotation.models.study import locked_study
 from annotation.questions.answers import clean_answers
-from annotation.questions.definition import Definition
 from annotation.work import studies
-from annotation.work.loading.pending import finish_pending
+from annotation.work.archive.layout import FORMAT, ITEMS, MANIFEST, ArchivedItem, Manifest
 from annotation.work.loading.summary import Progress, sized_batches
-from annotation.work.reading import position_ranges
-
-MANIFEST, ITEMS = "goldpanel.json", "items.jsonl"
-FORMAT = 1
-
-Name = Annotated[str, AfterValidator(lambda name: as_name(name, _("name")))]
-Moment = Annotated[float, Field(ge=0, le=1e11)] | None
-
-
-class Shape(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
-
-class ArchivedMember(Shape):
-    name: Name
-    role: Member.Role
-    source: Member.Source
-    removed: bool
-    answered_at: Moment
-
-
-class Manifest(Shape):
-    format: Literal[1]
-    slug: str
-    salt: str = Field(pattern="^[0-9a-f]{16}$")
-    definition: Definition
-    field_names: list[str]
-    items: int
-    members: list[ArchivedMember]
-
-
-class ArchivedRevision(Shape):
-    answers: dict[str, Any]
-    submitted_at: Moment
-
-
-class ArchivedAssignment(Shape):
-    member: str
-    status: Literal["submitted", "surplus", "skipped"]
-    answers: dict[str, Any] | None
-    order: list[str] | None
-    held_at: Moment
-    submitted_at: Moment
-    seconds: float | None
-    revisions: list[ArchivedRevision]
-
-
-class ArchivedItem(Shape):
-    id: Name
-    fields: dict[str, Any]
-    outputs: dict[str, str] | None
-    withdrawn: bool
-    assignments: list[ArchivedAssignment]
-
-
-def write_archive(study: Study) -> Iterator[bytes]:
-    def write(file: IO[bytes]) -> None:
-        finish_pending(study)
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-            with archive.open(ITEMS, "w", force_zip64=True) as lines:
-                for start, end in position_ranges(study):
-                    lines.write(
-                        b"".join(
-                            orjson.dumps(item, option=orjson.OPT_APPEND_NEWLINE) for item in _items(study, start, end)
-                        )
-                    )
-            members = [ArchivedMember.model_validate(member) for member in study.member_set.order_by("pk")]
-            about = {name: getattr(study, name) for name in ("slug", "salt", "field_names")}
-            manifest = Manifest.model_construct(
-                format=1, definition=study.definition, items=study.item_count, members=members, **about
-            )
-            archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
-
-    return through_file(write)
-
-
-def _items(study: Study, start: int, end: int) -> Iterator[dict[str, Any]]:
-    items = Item.objects.filter(study=study, position__gt=start, position__lte=end)
-    work = Assignment.objects.filter(item__in=items).exclude(status__in=(Assignment.HELD, Assignment.EXPIRED))
-    revisions, assignments = defaultdict(list), defaultdict(list)
-    for revision in (
-        Revision.objects.filter(assignment__in=work).order_by("pk").values("assignment", *ArchivedRevision.model_fields)
-    ):
-        revisions[revision.pop("assignment")].append(revision)
-    columns = [name for name in ArchivedAssignment.model_fields if name not in ("member", "revisions")]
-    for pk, item_id, member, *values in work.order_by("member").values_list("pk", "item", "member__name", *columns):
-        assignments[item_id].append(
-            {"member": member, **dict(zip(columns, values, strict=True)), "revisions": revisions[pk]}
-        )
-    for pk, key, fields, outputs, state in items.order_by("position").values_list(
-        "pk", "key", "fields", "outputs", "state"
-    ):
-        yield {
-            "id": key,
-            "fields": fields,
-            "outputs": outputs,
-            "withdrawn": state == Item.WITHDRAWN,
-            "assignments": assignments[pk],
-        }
 
 
 def read_manifest(table: Table) -> Manifest | None:

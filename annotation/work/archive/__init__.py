@@ -1,0 +1,1 @@
+"""A whole study in one ZIP file, and back."""
