@@ -9,8 +9,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 
 from annotation.errors import InputError
+from annotation.site.home import home_folder
 
 START_WITHIN_SECONDS = 60
 STOP_WITHIN_SECONDS = 1.5
@@ -63,9 +65,15 @@ def supervise(address: str, port: int, when_ready: Callable[[], None]) -> None:
 
 
 def _start(*arguments: str) -> "subprocess.Popen[bytes]":
-    # -P keeps the working folder off the import path, where a user's own api.py would shadow ours.
-    command = [sys.executable, "-P", "-m", "annotation.site.child", *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True)
+    # Granian and Celery import from the working folder, where a user's own api.py would shadow ours.
+    return subprocess.Popen(
+        [sys.executable, "-m", "annotation.site.child", *arguments],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"GOLDPANEL_HOME": str(home_folder())},
+        stdin=subprocess.PIPE,
+        stdout=sys.stderr,
+        start_new_session=True,
+    )
 
 
 def _stop(child: "subprocess.Popen[bytes]") -> None:
