@@ -101,11 +101,8 @@ def answer_row(row: Row, found: dict[str, str], item: Any, annotator: str, cells
 
 def annotator_columns(table: Table, columns: Sequence[str], taken: Set[str]) -> list[str]:
     """Those chosen by hand, else all that are nothing else."""
-    if chosen := table.mapping.get("annotators"):
-        names = [name.strip() for name in chosen.split(",")]
-        if absent := [name for name in names if name not in columns]:
-            raise missing_column(absent[0], columns)
-        return names
+    if chosen := table.chosen_columns("annotators", columns):
+        return chosen
     return [
         column
         for column in columns

@@ -56,7 +56,7 @@ def read_items(table: Table, *, shown: Sequence[str], with_outputs: bool) -> Ite
         names |= {"outputs": ("outputs",), "system": ("system", "model"), "output": ("output",)}
     by_system: dict[str, tuple[int, NewItem]] = {}
     for line, (item, is_part) in table.parse(
-        names, lambda found, all_: _row_parser(found, all_, shown, with_outputs, table.allow_blank_texts), as_items=True
+        names, lambda found, all_: _row_parser(table, found, all_, shown, with_outputs), as_items=True
     ):
         if not is_part:
             yield line, item
@@ -75,13 +75,13 @@ def note_text_column(table: Table) -> None:
 
 
 def _row_parser(
-    found: dict[str, str], columns: list[str], shown: Sequence[str], with_outputs: bool, allow_blank: bool
+    table: Table, found: dict[str, str], columns: list[str], shown: Sequence[str], with_outputs: bool
 ) -> Callable[[Row], tuple[NewItem, bool]]:
     """The parser also says whether the row holds just one of its item's outputs."""
     for name in shown:
         if name not in found:
             raise missing_column(name, columns)
-    read_outputs, output_columns = _outputs_parser(found, columns) if with_outputs else (None, [])
+    read_outputs, output_columns = _outputs_parser(table, found, columns) if with_outputs else (None, [])
     is_part = with_outputs and found.get("output") in output_columns
     id_column = found.get("id")
     shown_columns = [(name, found[name]) for name in shown]
@@ -92,7 +92,7 @@ def _row_parser(
 
     def parse(row: Row) -> tuple[NewItem, bool]:
         fields = {name: as_text(row[column], name) for name, column in shown_columns}
-        if fields and not allow_blank and not "".join(fields.values()).strip():
+        if fields and not table.allow_blank_texts and not "".join(fields.values()).strip():
             raise InputError(_("The %(what)s is empty.") % {"what": shown[0]})
         for name, column in hidden:
             if row[column] is not None:  # a table cannot tell null from absent, so neither do we
@@ -112,13 +112,16 @@ def _row_parser(
     return parse
 
 
-def _outputs_parser(found: dict[str, str], columns: list[str]) -> tuple[Callable[[Row], dict[str, str]], list[str]]:
-    if "outputs" in found:
+def _outputs_parser(
+    table: Table, found: dict[str, str], columns: list[str]
+) -> tuple[Callable[[Row], dict[str, str]], list[str]]:
+    systems = {column: column for column in table.chosen_columns("systems", columns)}
+    if "outputs" in found and not systems:
         return lambda row: _outputs(as_json(row[found["outputs"]])), [found["outputs"]]
-    if "system" in found and "output" in found:
+    if "system" in found and "output" in found and not systems:
         system, output = found["system"], found["output"]
         return lambda row: _outputs({as_name(row[system], "system"): row[output]}), [system, output]
-    systems = {column: match[1] for column in columns if (match := OUTPUT_COLUMN.fullmatch(column))}
+    systems = systems or {column: match[1] for column in columns if (match := OUTPUT_COLUMN.fullmatch(column))}
     if systems:
         return lambda row: _outputs({systems[name]: row[name] for name in systems if not is_blank(row[name])}), [
             *systems
@@ -126,7 +129,8 @@ def _outputs_parser(found: dict[str, str], columns: list[str]) -> tuple[Callable
     raise InputError(
         _(
             "This study asks about outputs. Give them as an “outputs” object, as one column per system named like "
-            "“output_NAME”, or as one row per system with the columns “system” and “output”."
+            "“output_NAME” or listed by hand (--column systems=A,B), or as one row per system with the columns "
+            "“system” and “output”."
         )
     )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from annotation.errors import InputError, quote, quote_all
-from annotation.formats.columns import Names, fold, match_columns
+from annotation.formats.columns import Names, fold, match_columns, missing_column
 from annotation.formats.reading.grid import Row, Rows
 from annotation.formats.reading.source import Source
 from annotation.formats.tools import recognise
@@ -100,6 +100,13 @@ class Table:
         if not parsers:  # the header is at fault, not the rows
             raise InputError(self.problems[0])
 
+    def chosen_columns(self, group: str, columns: Sequence[str]) -> list[str]:
+        """The columns listed by hand as `annotators` or as `systems`."""
+        names = [name.strip() for name in self.mapping.get(group, "").split(",") if name.strip()]
+        if absent := [name for name in names if name not in columns]:
+            raise missing_column(absent[0], columns)
+        return names
+
     def refuse(self, number: int, error: InputError) -> None:
         located = error.at(self.file, number, self.source.unit)
         if not self.skip_bad_rows:
@@ -110,7 +117,7 @@ class Table:
 
     def _with_mapping(self, names: Names) -> Names:
         self.sought = [thing.lstrip(":") for thing in names]
-        if self.given_rows is None and (unknown := self.mapping.keys() - {*self.sought, "annotators"}):
+        if self.given_rows is None and (unknown := self.mapping.keys() - {*self.sought, "annotators", "systems"}):
             message = _("%(name)s is not something that this file can hold. A column can be chosen for %(valid)s.")
             raise InputError(message % {"name": quote(unknown.pop()), "valid": quote_all(self.sought)})
         chosen = {thing: (self.mapping[thing.lstrip(":")],) for thing in names if thing.lstrip(":") in self.mapping}

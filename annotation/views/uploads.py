@@ -68,8 +68,7 @@ def _job_page(request: HttpRequest, job: Job, context: dict[str, Any]) -> HttpRe
         for thing, column in choices.items()
         if column is not None and column != (found.matched[thing] or "")
     }
-    if annotators := request.POST.get("annotators", "").strip():
-        columns["annotators"] = annotators
+    columns |= {group: listed for group in ("annotators", "systems") if (listed := request.POST.get(group))}
     if "store" in request.POST:
         options = {} if job.study else asdict(guidance)
         jobs.start(job, columns=columns, skip_bad_rows="skip_bad_rows" in request.POST, **options)

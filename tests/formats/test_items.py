@@ -151,3 +151,11 @@ def test_csv_keeps_formulas_as_text_and_numbers_as_numbers():
         b"".join(WRITERS["csv"].write(["=a"], rows)).decode("utf-8-sig")
         == '\'=a\r\n\'=1+1\r\n\' @x\r\n\'-2\r\n-2\r\n"a,""b""\n😂"\r\n'
     )
+
+
+def test_columns_named_after_systems_are_outputs_only_when_listed():
+    content = "text,gpt,claude,truth\nt,x,y,secret\n"
+    with pytest.raises(InputError, match="systems=A,B"):
+        read(content, with_outputs=True)
+    [item] = read(content, with_outputs=True, mapping={"systems": "gpt, claude"})
+    assert (item.outputs, item.fields["truth"]) == ({"gpt": "x", "claude": "y"}, "secret")

@@ -90,6 +90,7 @@ def test_a_load_of_answers_killed_after_its_commit_is_whole_and_blocked_nobody(s
     client = site.client(slug, "anna")
     rows = [{"item": f"i{number}", "annotator": name, **NO} for number in range(40_000) for name in "xyz"]
     command = [*site.command, "load_answers", slug, site.write("answers.jsonl", rows)]
+    offered = client.next()
     loading = subprocess.Popen(command, env=site.environment, cwd=site.folder)
     with closing(sqlite3.connect(site.folder / "home" / "goldpanel.sqlite3")) as database:
 
@@ -97,7 +98,7 @@ def test_a_load_of_answers_killed_after_its_commit_is_whole_and_blocked_nobody(s
             return database.execute("SELECT COUNT(*) FROM pending_answers").fetchone()[0]
 
         wait_for(batches_waiting)
-        client.submit(client.next(), NO)
+        client.submit(offered, NO)
         loading.kill()
         loading.wait()
         assert batches_waiting(), "the annotator got in between two batches"
