@@ -8,7 +8,7 @@ from typing import Any
 
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats.cells import as_name, is_blank
-from annotation.formats.columns import fold, missing_column
+from annotation.formats.columns import ANNOTATOR_NAMES, fold, missing_column
 from annotation.formats.items import ID_NAMES, TEXT_NAMES
 from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
@@ -16,7 +16,7 @@ from annotation.i18n import gettext as _
 
 NAMES = {
     ":item": ("item", "item_id", *ID_NAMES, "unit", "task_id", "task", "subject"),
-    ":annotator": ("annotator", "annotator_id", "rater", "rater_id", "worker", "worker_id", "coder", "judge"),
+    ":annotator": ANNOTATOR_NAMES,
     ":system": ("system", "model"),
     ":question": ("question", "criterion"),
     ":value": ("value", "answer", "label", "rating", "score"),

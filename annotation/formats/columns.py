@@ -12,6 +12,9 @@ Names = Mapping[str, Sequence[str]]
 """For each thing a reader looks for, the names its column may have, best first."""
 
 
+ANNOTATOR_NAMES = ("annotator", "annotator_id", "rater", "rater_id", "worker", "worker_id", "coder", "judge")
+
+
 @lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()

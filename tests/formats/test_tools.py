@@ -157,3 +157,8 @@ def test_every_judgement_of_the_real_exports_is_read_or_accounted_for(shared_dat
         assert Counter(labels) == expected["result_types_or_answers" if "accept_reject" in name else "labels"], name
         for kind in ("relation", "rectanglelabels"):
             assert conversion.left_out[f"{kind} results"] == expected["result_types_or_answers"].get(kind, 0), name
+
+
+def test_an_ordinary_file_with_lists_of_labels_is_not_taken_for_doccano():
+    rows = [{"id": 1, "text": "a", "Rater": name, "label": ["x"]} for name in ("ann", "bo")]
+    assert analysed(rows, "answers.jsonl").report["annotators"] == 2

@@ -1,5 +1,6 @@
 from typing import Any
 
+from annotation.formats.columns import ANNOTATOR_NAMES, fold
 from annotation.formats.reading.grid import Row
 from annotation.formats.reading.source import MEMBER
 from annotation.formats.tools.base import Conversion, Record, from_utf16
@@ -19,13 +20,10 @@ class Doccano(Conversion):
         if MEMBER in first:
             return True
         # Read for its items, a single file needs no conversion, and an ordinary one may well have a list of labels.
+        names_someone = not set(map(fold, first)).isdisjoint(map(fold, ANNOTATOR_NAMES))
         has_lists = any(isinstance(first.get(key), list) for key in ANSWER_KEYS)
         return (
-            not as_items
-            and has_lists
-            and "id" in first
-            and ("text" in first or "data" in first)
-            and "annotator" not in first
+            not as_items and has_lists and "id" in first and ("text" in first or "data" in first) and not names_someone
         )
 
     def record(self, row: Row) -> Record:
