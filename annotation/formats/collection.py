@@ -15,7 +15,7 @@ from annotation.formats.answers import (
     answer_row,
 )
 from annotation.formats.cells import as_name, is_blank
-from annotation.formats.columns import fold, missing_column
+from annotation.formats.columns import columns_of, fold, missing_column
 from annotation.formats.items import TEXT_NAMES, NewItem, as_text, note_text_column
 from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
@@ -63,7 +63,7 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
             row.cells[heading] = row.cells.pop("text", None)
     else:
         note_text_column(table)
-    columns = list(dict.fromkeys(name for _number, row in rows for name in row.cells))
+    columns = columns_of(row.cells for _number, row in rows)
     naming = _naming_column(table, rows)
     if "annotator" not in table.matched:
         wide.drop_summary_rows(table, rows)

@@ -56,3 +56,8 @@ def field_columns(names: Iterable[str], *, taken: Sequence[str]) -> dict[str, st
         while columns[name] in taken or (columns[name] != name and columns[name] in columns):
             columns[name] = f"item_{columns[name]}"
     return columns
+
+
+def columns_of(rows: Iterable[Iterable[str]]) -> list[str]:
+    """Every column that any row has, in the order of first appearance."""
+    return list(dict.fromkeys(name for row in rows for name in row))

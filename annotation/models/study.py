@@ -23,6 +23,11 @@ def _parse_definition(text: str) -> Definition:
     return Definition.model_validate_json(text)
 
 
+class StudyQuerySet(models.QuerySet["Study"]):
+    def published(self) -> "StudyQuerySet":
+        return self.exclude(slug__startswith=Study.DRAFT)
+
+
 class Study(models.Model):
     DRAFT = "~"
     """A study that is being imported has a slug that starts with this, which no address or command can name."""
@@ -48,6 +53,8 @@ class Study(models.Model):
     """The last number given to a reopened item."""
     version = models.BigIntegerField(default=0)
     """Rises with everything that can change the report."""
+
+    objects = StudyQuerySet.as_manager()
 
     class Meta:
         db_table = "study"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from annotation.formats.columns import field_columns
+from annotation.formats.columns import columns_of, field_columns
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
 from annotation.questions.collected import gather
@@ -63,7 +63,7 @@ class Analysis:
             "complete",
             *(name for names in self.definition.gold_columns.values() for name in names),
         ]
-        renamed = field_columns({name: None for item in self.items.values() for name in item.fields}, taken=own)
+        renamed = field_columns(columns_of(item.fields for item in self.items.values()), taken=own)
         for key, item in self.items.items():
             answers = list(item.answers.values())
             yield (

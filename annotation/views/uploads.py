@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from annotation.formats.columns import columns_of
 from annotation.formats.reading.files import LARGEST_FILE
 from annotation.models import Job, Member
 from annotation.questions.inference import Guidance
@@ -75,6 +76,6 @@ def _job_page(request: HttpRequest, job: Job, context: dict[str, Any]) -> HttpRe
         return redirect(request.path)
     if columns:
         found = preview(job.study, job.kind, jobs.table_of(job, columns=columns), guidance)
-    names = list({name: None for row in found.rows for name in row})
+    names = columns_of(found.rows)
     rows = [[row.get(name) for name in names] for row in found.rows]
     return render(request, "uploads/preview.html", context | {"preview": found, "names": names, "rows": rows})

@@ -55,6 +55,6 @@ def set_up_account(link: Link, user: User) -> None:
 
 def _adopt_studies(user: User, *, every: bool) -> None:
     owned = Member.objects.filter(role=Member.Role.OWNER, user__isnull=False).values("study")
-    studies = Study.objects.exclude(slug__startswith=Study.DRAFT)
+    studies = Study.objects.published()
     for study in studies if every else studies.exclude(pk__in=owned):
         members.make_owner(study, user)

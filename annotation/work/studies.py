@@ -63,7 +63,7 @@ def free_slug(title: str) -> str:
 def find_study(slug: str) -> Study:
     if SLUG.fullmatch(slug) and (study := Study.objects.filter(slug=slug).first()):
         return study
-    slugs = list(Study.objects.exclude(slug__startswith=Study.DRAFT).order_by("slug").values_list("slug", flat=True))
+    slugs = list(Study.objects.published().order_by("slug").values_list("slug", flat=True))
     if not slugs:
         raise InputError(_("There are no studies yet. Make one with `goldpanel create`."))
     raise InputError(

@@ -10,7 +10,8 @@ from annotation.formats.reading.files import LONGEST_LINE
 from annotation.formats.reading.grid import Row, Rows
 from annotation.i18n import gettext as _
 
-DEEPEST_NESTING = 200
+MOST_OPEN_BRACKETS = 5000
+"""Far above any real nesting, because brackets inside texts are counted too."""
 
 
 def json_lines_rows(lines: Iterable[str]) -> Rows:
@@ -37,7 +38,7 @@ def json_rows(pieces: Iterable[str], *, in_list: bool) -> Rows:
         for piece in pieces:
             # The parser has no limits of its own, and its cost grows with the square of the depth.
             opened += piece.count("[") + piece.count("{") - piece.count("]") - piece.count("}")
-            if (pending := pending + len(piece)) > LONGEST_LINE or opened > 25 * DEEPEST_NESTING:
+            if (pending := pending + len(piece)) > LONGEST_LINE or opened > MOST_OPEN_BRACKETS:
                 raise InputError(
                     _("Line %(line)d is in a record that is too large or too deeply nested.") % {"line": line}
                 )

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 
+from annotation.formats.columns import columns_of
 from annotation.formats.table import Table
 from annotation.formats.writers import WRITERS
 from annotation.management.plain import (
@@ -47,7 +48,7 @@ class Command(PlainCommand):
             rows = list(analysis.gold_rows())
             self.write(
                 options["gold"],
-                WRITERS[format_of(options["gold"])].write(list({name: None for row in rows for name in row}), rows),
+                WRITERS[format_of(options["gold"])].write(columns_of(rows), rows),
             )
         if options["html"]:
             self.write(options["html"], [analysis.html().encode()])

@@ -10,8 +10,7 @@ class Command(GoldpanelCommand):
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         if rows := [
-            (study.slug, study.item_count, study.title)
-            for study in Study.objects.exclude(slug__startswith=Study.DRAFT).order_by("slug")
+            (study.slug, study.item_count, study.title) for study in Study.objects.published().order_by("slug")
         ]:
             self.say(as_table([("Study", "Items", "Title"), *rows]))
         else:

@@ -16,6 +16,7 @@ from annotation.formats.writers import batched
 from annotation.models import Member, PendingAnswers, Study, sql
 from annotation.models.fields import from_json, to_json
 from annotation.questions.collected import Collected, Gathered, gather, merge
+from annotation.work.loading.items import find_stored
 from annotation.work.loading.pending import finish_pending
 from annotation.work.loading.summary import LoadSummary, Progress, counted, file_notes
 from annotation.work.loading.turn import step, taking_turn
@@ -119,14 +120,10 @@ class AnswersLoad:
 
     def _find_items(self, keys: list[str]) -> dict[str, NewItem]:
         found = {}
-        statement = (
-            'SELECT "key", id, position, fields, outputs FROM item WHERE study_id = %s AND "key" IN '
-            f"({sql.placeholders(keys)})"
-        )
-        for key, item_id, position, fields, outputs in sql.query(statement, self.study.pk, *keys):
+        for pk, position, item in find_stored(self.study, keys):
             if position <= self.study.item_count:
-                self.item_ids[key] = item_id
-                found[key] = NewItem(key, from_json(fields), from_json(outputs))
+                self.item_ids[item.id] = pk
+                found[item.id] = item
         return found
 
     def _know_members(self) -> None:

@@ -45,6 +45,20 @@ def items_in(study: Study, table: Table) -> Iterator[tuple[int, NewItem]]:
     )
 
 
+def find_stored(study: Study, keys: list[str]) -> list[tuple[int, int, NewItem]]:
+    """The primary key, position and content of the items with these ids, published or not."""
+    rows = sql.query(
+        'SELECT id, position, "key", fields, outputs FROM item '
+        f'WHERE study_id = %s AND "key" IN ({sql.placeholders(keys)})',
+        study.pk,
+        *keys,
+    )
+    return [
+        (pk, position, NewItem(key, from_json(fields), from_json(outputs)))
+        for pk, position, key, fields, outputs in rows
+    ]
+
+
 @dataclass
 class _Load:
     study: Study
@@ -67,13 +81,8 @@ class _Load:
                     return
 
     def write(self, batch: list[tuple[int, NewItem]]) -> None:
-        keys = [item.id for _line, item in batch]
-        stored = sql.query(
-            f'SELECT "key", fields, outputs FROM item WHERE study_id = %s AND "key" IN ({sql.placeholders(keys)})',
-            self.study.pk,
-            *keys,
-        )
-        seen = {key: NewItem(key, from_json(fields), from_json(outputs)) for key, fields, outputs in stored}
+        stored = find_stored(self.study, [item.id for _line, item in batch])
+        seen = {item.id: item for _pk, _position, item in stored}
         new = []
         for line, item in batch:
             if (earlier := seen.setdefault(item.id, item)) is item:

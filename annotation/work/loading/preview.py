@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from annotation.errors import InputError
+from annotation.formats.columns import columns_of
 from annotation.formats.table import Table
 from annotation.models import Study
 from annotation.questions.collected import Gathered, gather
@@ -35,25 +36,19 @@ def preview(study: Study | None, kind: str, table: Table, guidance: Guidance | N
     found = Preview()
     with replace(table, skip_bad_rows=True, most_rows=ROWS_READ if study else ROWS_READ_TO_INFER) as start:
         try:
-            found.rows = (
-                _import(start, guidance or Guidance())
-                if study is None
-                else _items(study, start)
-                if kind == "items"
-                else _answers(study, start)
-            )
+            if study is None:
+                found.rows = _import(start, guidance or Guidance())
+            elif kind == "items":
+                found.rows = _items(study, start)
+                visible = ("id", "outputs", *study.definition.show)
+                found.hidden = [name for name in columns_of(found.rows) if name not in visible]
+            else:
+                found.rows = _answers(study, start)
         except InputError as error:
             start.problems[:] = [str(error)]
-    irrelevant = (
-        {"truth", "value"}
-        if study is None or kind == "items"
-        else set()
-        if study.definition.has_outputs
-        else {"system"}
-    )
-    if study and kind == "items":
-        visible = ("id", "outputs", *study.definition.show)
-        found.hidden = list({name: None for row in found.rows for name in row if name not in visible})
+    irrelevant = {"truth", "value"}
+    if study and kind == "answers":
+        irrelevant = set() if study.definition.has_outputs else {"system"}
     found.columns, found.notes, found.problems = list(start.columns), start.notes, start.problems[:ROWS_SHOWN]
     found.matched = {thing: start.matched.get(thing) for thing in start.sought if thing not in irrelevant}
     return found

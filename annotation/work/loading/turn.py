@@ -23,7 +23,7 @@ def is_abandoned(study: Study) -> bool:
 def taking_turn(study: Study) -> Iterator[Study]:
     """Waits for any other load, and yields the study as it then is."""
     loader = random_id()
-    while study.loader != loader:
+    while True:
         with locked_study(study.pk) as study:
             if not study.loader or is_abandoned(study):
                 sql.update(study, loader=loader, loader_seen_at=time.time())
