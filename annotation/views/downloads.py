@@ -29,7 +29,7 @@ def export_page(request: HttpRequest, member: Member) -> HttpResponse:
 
 @study_page("lead")
 def download(request: HttpRequest, member: Member, what: str, file_format: str) -> HttpResponseBase:
-    spans, real_names = request.GET.get("spans") or None, "real_names" in request.GET
+    spans, real_names = request.GET.get("spans") or None, request.GET.get("real_names") in ("on", "true", "1")
     try:
         file = downloads.download(member, what, file_format, spans=spans, real_names=real_names)
     except InputError as error:

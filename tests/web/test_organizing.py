@@ -164,3 +164,13 @@ def test_users_text_stays_text(page):
     assert 'href="javascript' not in text
     chart = ElementTree.fromstring(owner.get("/studies/study/charts/q/distribution.svg").content)
     assert MARKUP[:20] in "".join(chart.itertext())
+
+
+@pytest.mark.parametrize(
+    ("value", "named"), [("on", True), ("true", True), ("false", False), ("0", False), ("", False)]
+)
+def test_real_names_are_given_only_when_asked_for(value, named):
+    study = make_study(items=1)
+    add_answers(study, [{"item": "i0", "annotator": "Anna", **NO}])
+    reply = owner_of(study).get(f"/studies/study/export/answers.jsonl?real_names={value}")
+    assert (b"Anna" in reply.getvalue()) == named

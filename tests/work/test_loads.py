@@ -219,3 +219,10 @@ def test_an_answer_given_here_while_a_load_was_being_checked_stands():
         load.commit()
     assert [row["hateful"] for row in exported(study, "answers")] == ["1"]
     assert Assignment.objects.get().revisions.get().answers == NO
+
+
+def test_a_name_and_its_pseudonym_in_one_file_are_one_person():
+    study = make_study(items=1)
+    annotators(study, 1)
+    rows = [{"item": "i0", "annotator": name, **NO} for name in ("a0", study.pseudonym("a0"))]
+    assert add_answers(study, rows).added == len(exported(study, "answers")) == 1

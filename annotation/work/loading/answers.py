@@ -71,8 +71,8 @@ class AnswersLoad:
 
         if rows is None:
             rows = read_answers(self.table, questions=list(definition.by_name), fields=self.study.field_names)
-        self.gathered = gather(definition, self.table, rows, find_items)
         self._know_members()
+        self.gathered = gather(definition, self.table, self._under_members_names(rows), find_items)
         for keys in batched(self.gathered.by_item, ANSWERS_PER_TRANSACTION):
             self._merge_with_stored(keys)
         for _key, _name, collected in self.gathered.each():
@@ -131,6 +131,13 @@ class AnswersLoad:
         members = list(self.study.member_set.all())
         self.members = {self.study.pseudonym(member.name): member for member in members}
         self.members |= {same_name(member.name): member for member in members}
+
+    def _under_members_names(self, rows: NumberedRows) -> NumberedRows:
+        """A name and its pseudonym must be one person before their rows are gathered, or they would take two seats."""
+        for number, row in rows:
+            if member := self.members.get(same_name(row.annotator)):
+                row.annotator = member.name
+            yield number, row
 
     def _merge_with_stored(self, keys: list[str]) -> None:
         ids = [self.item_ids[key] for key in keys]
