@@ -1,0 +1,1 @@
+"""Gold labels from models of the annotators. Inputs have one entry per answer, numbered densely from 0."""

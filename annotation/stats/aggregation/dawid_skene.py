@@ -1,0 +1,65 @@
+"""Dawid-Skene: a confusion matrix for each annotator."""
+
+import numpy as np
+from scipy import sparse
+
+from annotation.stats.aggregation.em import settle, skill
+from annotation.stats.aggregation.fit import Fit
+from annotation.stats.aggregation.mace import know_or_guess
+from annotation.stats.aggregation.patterns import Patterns
+from annotation.stats.estimate import Floats, Ints
+
+SMOOTHING = 100
+PRIOR_UNITS = 50
+MOST_CELLS = 3_000_000
+"""Past this size of the patterns × labels or votes × labels table, the matrices take MACE's form, which needs
+neither."""
+
+
+def dawid_skene(unit: Ints, annotator: Ints, label: Ints) -> Fit:
+    """P(truth k | answers) ∝ p_k · Π π_a(l | k) over each annotator a and their answer l (Dawid and Skene 1979).
+
+    Fitted by EM from the vote shares. Each p_k gets PRIOR_UNITS imagined units. With K labels and m answers to the
+    average unit, each row of π_a gets SMOOTHING · K / m imagined answers, because few answers let a matrix confirm
+    its own votes. They are right at the annotator's overall accuracy, and otherwise spread evenly.
+    """
+    patterns = Patterns.of(unit, annotator, label)
+    labels = len(patterns.shares)
+    if labels > 1 and max(len(patterns.weight), len(patterns.vote_label)) * labels <= MOST_CELLS:
+        posterior = _full_matrices(patterns, SMOOTHING * labels * len(patterns.of_unit) / len(label))
+    else:
+        posterior = know_or_guess(patterns)[0]
+    right, answers = patterns.by_annotator(patterns.expected(posterior)), patterns.by_annotator(patterns.given())
+    return Fit.of(patterns, posterior, skill(right, answers))
+
+
+def _full_matrices(patterns: Patterns, imagined: float) -> Floats:
+    """Each candidate's posterior. Counts and confusions are tables of votes × true labels."""
+    annotator, labels = patterns.vote_annotator, len(patterns.shares)
+    candidates = patterns.candidate_pattern, patterns.candidate_label
+    votes = _grouping(patterns.candidate_pattern) @ patterns.support
+    # A last row counts each unit once, so that units with many answers do not set the prior.
+    weighted = sparse.hstack([sparse.diags_array(patterns.weight) @ votes, patterns.weight[:, None]], format="csr").T
+    by_annotator = _grouping(annotator)
+    is_right = patterns.vote_label[:, None] == np.arange(labels)
+
+    def infer(expected: Floats) -> Floats:
+        counts, units = expected[:-1], expected[-1]
+        seen = by_annotator @ counts
+        accuracy = skill(by_annotator @ counts[is_right], seen.sum(axis=1))[annotator, None]
+        usual = np.where(is_right, accuracy, (1 - accuracy) / (labels - 1))
+        confusion = (counts + imagined * usual) / (seen + imagined)[annotator]
+        # Labels × patterns and in place, because sums along a short last axis are slow and the table is large.
+        joint = np.ascontiguousarray((votes @ np.log(confusion)).T)
+        joint += np.log(units + PRIOR_UNITS)[:, None]
+        joint -= joint.max(axis=0)
+        np.exp(joint, out=joint)
+        joint /= joint.sum(axis=0)
+        return joint.T
+
+    start = (weighted @ sparse.csr_array((patterns.vote_shares(), candidates))).toarray()
+    return infer(settle(lambda counts: weighted @ infer(counts), start))[candidates]
+
+
+def _grouping(group: Ints) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(group)), (group, np.arange(len(group)))))

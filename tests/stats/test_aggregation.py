@@ -1,0 +1,214 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotation.stats.aggregation import dawid_skene as dawid_skene_module
+from annotation.stats.aggregation import em
+from annotation.stats.aggregation.dawid_skene import PRIOR_UNITS, SMOOTHING, dawid_skene
+from annotation.stats.aggregation.mace import PRIOR_GUESSES, mace
+from annotation.stats.aggregation.stopping import DEFAULT_CONFIDENCE, stopping_confidence
+from tests.stats.published import FLEISS, KRIPPENDORFF, long_form
+
+both_models = pytest.mark.parametrize("model", [dawid_skene, mace])
+tables = st.lists(st.lists(st.sampled_from([0, 1, 2, "."]), min_size=4, max_size=4), max_size=8)
+
+
+def dense(*columns):
+    return [np.unique(column, return_inverse=True)[1] for column in columns]
+
+
+def answers_of(rows):
+    return dense(*long_form(rows))
+
+
+def simulated(seed, items, accuracies, shares):
+    """Everyone answers everything, and errs evenly. Returns the answers and the truth."""
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(len(shares), size=items, p=shares)
+    unit, annotator = np.divmod(np.arange(items * len(accuracies)), len(accuracies))
+    errs = rng.random(len(unit)) > np.array(accuracies)[annotator]
+    label = (truth[unit] + errs * rng.integers(1, len(shares), size=len(unit))) % len(shares)
+    names, label = np.unique(label, return_inverse=True)
+    return (unit, annotator, label), np.where(np.isin(truth, names), np.searchsorted(names, truth), -2)
+
+
+def reference(folder):
+    table, truth = pd.read_csv(folder / "labels.csv"), pd.read_csv(folder / "truth.csv").sort_values("item")
+    answers = dense(table["item"], table["annotator"], table["label"])
+    return answers, np.searchsorted(np.unique(table["label"]), truth["truth"])
+
+
+def accuracy(label, truth):
+    return np.mean((label == truth) + (label == -1) / 2)
+
+
+def majority(unit, label):
+    votes = np.zeros((unit.max() + 1, label.max() + 1))
+    np.add.at(votes, (unit, label), 1)
+    return np.where((votes == votes.max(axis=1, keepdims=True)).sum(axis=1) == 1, votes.argmax(axis=1), -1)
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "published"),
+    [
+        ("snow_rte", dawid_skene, 0.9275),
+        ("snow_rte", mace, 0.9263),
+        ("bluebirds", dawid_skene, 0.889),
+        ("bluebirds", mace, 0.861),
+        ("snow_wsd", dawid_skene, 0.994),
+        ("snow_wsd", mace, 0.994),
+    ],
+)
+def test_accuracy_on_public_data(shared_data, name, model, published):
+    answers, truth = reference(shared_data / "labels" / name)
+    assert np.mean(model(*answers).label == truth) >= published - 0.01
+
+
+def plain_em(answers, model):
+    """The posterior of every label, from full tables and without patterns."""
+    unit, annotator, label = answers
+    labels = label.max() + 1
+    said = np.zeros((unit.max() + 1, annotator.max() + 1, labels))
+    said[unit, annotator, label] = 1
+    compared = said * (said.sum(axis=(1, 2), keepdims=True) > 1)
+    posterior = said.sum(axis=1) / said.sum(axis=(1, 2))[:, None]
+    shares, eye, known_if_right = posterior.mean(axis=0), np.eye(labels), 1
+    for _ in range(500):
+        counts = np.einsum("uk,ual->akl", posterior, compared)
+        right, total = np.einsum("akk->ak", counts), counts.sum(axis=(1, 2))
+        if model is dawid_skene:
+            imagined = SMOOTHING * labels * len(said) / len(unit)
+            rate = em.skill(right.sum(axis=1), total)[:, None, None]
+            confusion = counts + imagined * (rate * eye + (1 - rate) * (1 - eye) / (labels - 1))
+            confusion /= confusion.sum(axis=2, keepdims=True)
+            prior = posterior[compared.any(axis=(1, 2))].sum(axis=0) + PRIOR_UNITS
+        else:
+            known = right * known_if_right
+            rate = em.skill(known.sum(axis=1), total)[:, None, None]
+            guesses = counts.sum(axis=1) - known + PRIOR_GUESSES * shares
+            confusion = rate * eye + (1 - rate) * (guesses / guesses.sum(axis=1, keepdims=True))[:, None, :]
+            known_if_right, prior = rate[:, 0] / np.einsum("akk->ak", confusion), shares
+        posterior = prior * np.exp(np.einsum("ual,akl->uk", said, np.log(confusion)))
+        posterior /= posterior.sum(axis=1, keepdims=True)
+    return posterior, rate.ravel()
+
+
+@both_models
+@pytest.mark.parametrize("rows", [FLEISS, KRIPPENDORFF], ids=["complete", "with holes"])
+def test_equals_a_plain_implementation(model, rows, monkeypatch):
+    monkeypatch.setattr(em, "TOLERANCE", 1e-12)
+    answers = answers_of(rows)
+    fit, (posterior, competence) = model(*answers), plain_em(answers, model)
+    assert fit.label.tolist() == posterior.argmax(axis=1).tolist()
+    assert fit.confidence == pytest.approx(posterior.max(axis=1), abs=1e-6)
+    assert fit.competence == pytest.approx(competence, abs=1e-6)
+
+
+@both_models
+@given(rows=tables, seed=st.integers(0, 100))
+def test_order_and_numbering_do_not_matter(model, rows, seed):
+    answers, rng = answers_of([[0, ".", ".", "."], *rows]), np.random.default_rng(seed)
+    units, annotators, labels = names = [rng.permutation(column.max() + 1) for column in answers]
+    order = rng.permutation(len(answers[0]))
+    fit, other = model(*answers), model(*(name[column[order]] for name, column in zip(names, answers, strict=True)))
+    assert other.label[units].tolist() == np.where(fit.label < 0, -1, labels[fit.label]).tolist()
+    assert other.confidence[units] == pytest.approx(fit.confidence)
+    assert other.competence[annotators] == pytest.approx(fit.competence)
+
+
+@both_models
+@given(rows=tables)
+def test_unanimous_units_keep_their_label_and_chances_are_chances(model, rows):
+    unit, _, label = answers = answers_of([[0, ".", ".", "."], *rows])
+    fit, given_to = model(*answers), pd.Series(label).groupby(unit)
+    assert (fit.label == given_to.first())[given_to.nunique() == 1].all()
+    assert all(0 < chance <= 1 for chance in (*fit.confidence, *fit.competence))
+
+
+@both_models
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [("0", [0]), ("000 00.", [0, 0]), ("0 0 0 0 0 0 0 1", [0] * 7 + [1]), ("01", [-1]), ("00 11 01", [0, 1, -1])],
+    ids=["one answer", "one label", "one annotator", "a tie", "a tie among others"],
+)
+def test_smallest_studies(model, rows, labels):
+    assert model(*answers_of(rows)).label.tolist() == labels
+
+
+@both_models
+def test_lone_answers_say_nothing_about_competence(model):
+    assert model(*answers_of("0 1 1 0 1")).competence == pytest.approx([em.PRIOR_SKILL])
+
+
+@both_models
+@pytest.mark.parametrize(
+    "study",
+    [
+        (20, [0.8] * 3, [0.5, 0.5]),
+        (200, [0.75] * 3, [0.5, 0.5]),
+        (40, [0.5] * 6, [1 / 15] * 15),
+        (100, [0.9] * 3, [0.95, 0.05]),
+    ],
+)
+def test_small_studies_are_no_worse_than_majority_vote(model, study):
+    gains = []
+    for answers, truth in (simulated(seed, *study) for seed in range(20)):
+        voted = majority(answers[0], answers[2])
+        gains += [*((model(*answers).label == truth) * 1 - (voted == truth))[voted >= 0]]
+    assert np.mean(gains) > -0.015
+
+
+def test_competence_recovers_the_truth():
+    accuracies = np.array([0.95, 0.85, 0.7, 0.55, 0.25])
+    answers, _ = simulated(0, 5000, accuracies, [0.25] * 4)
+    assert dawid_skene(*answers).competence == pytest.approx(accuracies, abs=0.02)
+    assert mace(*answers).competence == pytest.approx((accuracies - 0.25) / 0.75, abs=0.06)
+
+
+def test_matrices_too_large_to_hold_take_the_form_of_mace(monkeypatch):
+    monkeypatch.setattr(dawid_skene_module, "MOST_CELLS", 10)
+    answers = answers_of(FLEISS)
+    assert dawid_skene(*answers).confidence == pytest.approx(mace(*answers).confidence)
+
+
+@both_models
+def test_a_thousand_labels_need_little_memory(model):
+    (unit, seat, label), truth = simulated(0, 10_000, [0.8] * 3, [0.001] * 1000)
+    tracemalloc.start()
+    fit = model(unit, unit % 1000 * 3 + seat, label)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
+    assert np.mean(fit.label == truth) >= np.mean(majority(unit, label) == truth)
+
+
+def replay(answers, seed):
+    """The answers that adaptive overlap collects, when each item's answers arrive in a seeded order."""
+    unit = answers[0]
+    arrival = pd.Series(np.random.default_rng(seed).random(len(unit))).groupby(unit).rank().to_numpy()
+    most = np.bincount(unit)
+    asked = np.full(len(most), 3)
+    while True:
+        collected = dense(*(column[arrival <= asked[unit]] for column in answers))
+        unsure = (stopping_confidence(*collected) < DEFAULT_CONFIDENCE) & (asked < most)
+        if not unsure.any():
+            return collected
+        asked += unsure
+
+
+@pytest.mark.parametrize("name", ["snow_rte", "bluebirds"])
+def test_adaptive_overlap_matches_majority_vote_from_55_percent_of_the_answers(shared_data, name):
+    answers, truth = reference(shared_data / "labels" / name)
+    replays = [replay(answers, seed) for seed in range(20)]
+    reached = np.mean([accuracy(dawid_skene(*collected).label, truth) for collected in replays])
+    assert reached >= accuracy(majority(answers[0], answers[2]), truth)
+    assert np.mean([len(collected[0]) for collected in replays]) <= 0.55 * len(answers[0])
+
+
+def test_split_items_stay_open_and_agreed_ones_stop():
+    confident = stopping_confidence(*answers_of("000 111 " * 10 + "001 010 100 01. 1..")) >= DEFAULT_CONFIDENCE
+    assert confident.tolist() == [True] * 20 + [False] * 5
