@@ -1,6 +1,11 @@
-"""The six intraclass correlations of Shrout and Fleiss (1979), with F-based intervals."""
+"""The six intraclass correlations of Shrout and Fleiss (1979).
 
-from dataclasses import dataclass
+Intervals are F-based, except for absolute agreement, where that interval is too narrow if a few annotators differ
+in their means.
+"""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,11 +14,14 @@ from scipy import sparse
 from scipy.special import fdtri
 
 from annotation.i18n import gettext as _
+from annotation.stats.bootstrap import SEED
 from annotation.stats.estimate import Estimate, Floats, Ints, ratio
 from annotation.stats.tally import no_variation
 
 PANELS_TRIED = 50
 ROUNDING = 1e-12
+PIVOT_DRAWS = 100_000
+ABSOLUTE_FORMS = ("icc_2_1", "icc_2_k")
 
 Bounded = Floats
 """An estimate, its lower bound and its upper bound."""
@@ -26,6 +34,8 @@ class Intraclass:
     block_annotators: int
     """The width of the complete block behind the two-way forms."""
     block_ratings: int
+    f_intervals: dict[str, tuple[float, float] | None] = field(default_factory=lambda: dict.fromkeys(ABSOLUTE_FORMS))
+    """The classical intervals of `icc_2_1` and `icc_2_k`, for comparison with other software."""
 
 
 def intraclass(units: Any, annotators: Any, ratings: Any) -> Intraclass:
@@ -48,9 +58,12 @@ def intraclass(units: Any, annotators: Any, ratings: Any) -> Intraclass:
         none = Estimate.undefined(_("No two annotators rated the same two items."), left_out=total)
         forms |= {f"icc_{model}_{size}": none for size in "1k" for model in "23"}
         return Intraclass(forms, 0, 0)
-    for model, single in zip("23", _two_way(block), strict=True):
-        forms |= _estimates(model, single, block.shape[1], ratings=block, used=len(block), total=total)
-    return Intraclass(forms, block.shape[1], block.size)
+    absolute, classical, consistency = (
+        _estimates(model, single, block.shape[1], ratings=block, used=len(block), total=total)
+        for model, single in zip("223", _two_way(block), strict=True)
+    )
+    f_intervals = {name: estimate.ci95 for name, estimate in classical.items()}
+    return Intraclass(forms | absolute | consistency, block.shape[1], block.size, f_intervals)
 
 
 def _one_way(unit: Ints, rating: Floats) -> tuple[Bounded, float]:
@@ -64,8 +77,12 @@ def _one_way(unit: Ints, rating: Floats) -> tuple[Bounded, float]:
     return ratio(scaled - within, scaled + (k - 1) * within), k
 
 
-def _two_way(block: Floats) -> tuple[Bounded, Bounded]:
-    """Absolute agreement, then consistency."""
+def _two_way(block: Floats) -> tuple[Bounded, Bounded, Bounded]:
+    """Absolute agreement with its generalized interval, the same with its F-based interval, and consistency.
+
+    The generalized interval (Tian and Cappelleri 2004) is the middle 95% of the coefficient's values when each mean
+    square is multiplied by an independent draw of df / χ²(df).
+    """
     n, k = block.shape
     centred = block - block.mean()
     unit_means, annotator_means = centred.mean(axis=1, keepdims=True), centred.mean(axis=0, keepdims=True)
@@ -74,16 +91,26 @@ def _two_way(block: Floats) -> tuple[Bounded, Bounded]:
     annotators = n * (annotator_means**2).sum() / (k - 1)
     error = ((centred - unit_means - annotator_means) ** 2).sum() / df_error
 
-    def absolute(scaled: Floats) -> Floats:
-        return ratio(scaled - error, scaled + (k - 1) * error + k * (annotators - error) / n)
+    def absolute(units: Floats, annotators: Floats, error: Floats) -> Floats:
+        return ratio(units - error, units + (k - 1) * error + k * (annotators - error) / n)
+
+    rho = absolute(units, annotators, error)
+    drawn = absolute(*np.array([[units], [annotators], [error]]) * _pivots(n - 1, k - 1, df_error))
+    generalized = np.array([rho, *np.percentile(drawn, [2.5, 97.5])])
 
     # Satterthwaite's degrees of freedom for the mix of the annotator and error mean squares
-    rho = absolute(units)
     a, b = k * rho * annotators, (n * (1 + (k - 1) * rho) - k * rho) * error
     spread = a**2 / (k - 1) + b**2 / df_error
     df_mixed = (a + b) ** 2 / spread if spread > 0 else df_error
     scaled = _scaled(units, n - 1, df_error)
-    return absolute(_scaled(units, n - 1, df_mixed)), ratio(scaled - error, scaled + (k - 1) * error)
+    classical = absolute(_scaled(units, n - 1, df_mixed), annotators, error)
+    return generalized, classical, ratio(scaled - error, scaled + (k - 1) * error)
+
+
+@lru_cache(maxsize=1)
+def _pivots(*degrees_of_freedom: int) -> Floats:
+    rng = np.random.default_rng(SEED)
+    return np.array([df / rng.chisquare(df, PIVOT_DRAWS) for df in degrees_of_freedom])
 
 
 def _scaled(mean_square: float, df: float, df_error: float) -> Bounded:

@@ -16,7 +16,7 @@ def test_shrout_and_fleiss_1979():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_values_and_intervals_equal_pingouin(seed, monkeypatch):
+def test_values_and_f_intervals_equal_pingouin(seed, monkeypatch):
     import pingouin
 
     monkeypatch.setitem(pingouin.options, "round.column.CI95", None)
@@ -24,9 +24,33 @@ def test_values_and_intervals_equal_pingouin(seed, monkeypatch):
     table = rng.integers(5, size=(15, 1)) + rng.integers(3, size=(1, 2 + seed)) + rng.integers(4, size=(15, 2 + seed))
     units, raters, values = long_form(table.tolist())
     expected = pingouin.intraclass_corr(pd.DataFrame({"u": units, "r": raters, "v": values}), "u", "r", "v")
-    forms = intraclass(units, raters, values).forms
+    found = intraclass(units, raters, values)
     for name, value, interval in zip(FORMS, expected["ICC"], expected["CI95"], strict=True):
-        assert (forms[name].value, *forms[name].ci95) == pytest.approx((value, *interval), abs=1e-8)
+        classical = found.f_intervals.get(name, found.forms[name].ci95)
+        assert (found.forms[name].value, *classical) == pytest.approx((value, *interval), abs=1e-8)
+
+
+def test_generalized_interval_equals_a_plain_one_from_the_published_mean_squares():
+    rng = np.random.default_rng(1)
+    targets, judges, error = (
+        square * df / rng.chisquare(df, 400_000) for square, df in [(11.24, 5), (32.49, 3), (1.02, 15)]
+    )
+    signal, noise = (targets - error) / 4, (judges - error) / 6 + error
+    forms = intraclass(*long_form(SHROUT_FLEISS)).forms
+    for name, averaged in [("icc_2_1", 1), ("icc_2_k", 4)]:
+        expected = np.percentile(signal / (signal + noise / averaged), [2.5, 97.5])
+        assert forms[name].ci95 == pytest.approx(expected, abs=0.005)
+
+
+def test_intervals_repeat_exactly_whatever_came_before():
+    first = intraclass(*long_form(SHROUT_FLEISS))
+    intraclass(*long_form("12 34 55"))
+    assert intraclass(*long_form(SHROUT_FLEISS)) == first
+
+
+@pytest.mark.parametrize("rows", ["12", "12. .34", "33 33"])
+def test_undefined_forms_have_no_classical_interval(rows):
+    assert intraclass(*long_form(rows)).f_intervals == {"icc_2_1": None, "icc_2_k": None}
 
 
 def test_two_way_forms_use_the_largest_complete_block_and_say_so():
