@@ -11,9 +11,9 @@ from annotation.stats.estimate import Floats, Ints
 
 SMOOTHING = 100
 PRIOR_UNITS = 50
-MOST_CELLS = 3_000_000
-"""Past this size of the patterns × labels or votes × labels table, the matrices take MACE's form, which needs
-neither."""
+MOST_CELLS = 4_000_000
+"""Bounds the tables of patterns × labels and votes × labels, the second counted twice as more copies of it are held.
+Past this size the matrices take MACE's form, which needs neither."""
 
 
 def dawid_skene(unit: Ints, annotator: Ints, label: Ints) -> Fit:
@@ -25,7 +25,7 @@ def dawid_skene(unit: Ints, annotator: Ints, label: Ints) -> Fit:
     """
     patterns = Patterns.of(unit, annotator, label)
     labels = len(patterns.shares)
-    if labels > 1 and max(len(patterns.weight), len(patterns.vote_label)) * labels <= MOST_CELLS:
+    if labels > 1 and (len(patterns.weight) + 2 * len(patterns.vote_label)) * labels <= MOST_CELLS:
         posterior = _full_matrices(patterns, SMOOTHING * labels * len(patterns.of_unit) / len(label))
     else:
         posterior = know_or_guess(patterns)[0]
