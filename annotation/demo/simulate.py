@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from annotation.questions.ranking import Ranking
 from annotation.questions.study_file import read_preset
+from annotation.questions.types.ranking import Ranking
 
 Rows = list[dict[str, Any]]
 

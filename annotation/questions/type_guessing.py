@@ -11,8 +11,8 @@ from annotation.formats.cells import as_json, as_number, is_blank
 from annotation.formats.collection import Column
 from annotation.formats.columns import fold
 from annotation.i18n import gettext as _
-from annotation.questions.rating import MOST_POINTS
-from annotation.questions.span_styles import QUOTED
+from annotation.questions.types.rating import MOST_POINTS
+from annotation.questions.types.span_styles import QUOTED
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
 DASHES = {"-", "–", "—", "--", "."}

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from annotation.errors import InputError, quote_all
 from annotation.i18n import gettext as _
 from annotation.questions.base import Findings, Texts
-from annotation.questions.categorical import nominal_measures
-from annotation.questions.options import WithOptions
+from annotation.questions.types.categorical import nominal_measures
+from annotation.questions.types.options import WithOptions
 
 if TYPE_CHECKING:
     import pandas as pd

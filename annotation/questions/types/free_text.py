@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from annotation.errors import InputError
 from annotation.i18n import gettext as _
 from annotation.questions.base import Findings, Question, Texts
-from annotation.questions.categorical import nominal_measures
+from annotation.questions.types.categorical import nominal_measures
 
 if TYPE_CHECKING:
     import pandas as pd

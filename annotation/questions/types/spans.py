@@ -7,9 +7,9 @@ from pydantic import Field
 from annotation.errors import InputError, quote
 from annotation.formats.cells import as_json
 from annotation.i18n import gettext as _
-from annotation.questions import span_styles
 from annotation.questions.base import Findings, Texts
-from annotation.questions.options import Option, WithOptions
+from annotation.questions.types import span_styles
+from annotation.questions.types.options import Option, WithOptions
 from annotation.stats import characters
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from annotation.i18n import gettext as _
 from annotation.questions.base import Findings
-from annotation.questions.options import WithOptions
+from annotation.questions.types.options import WithOptions
 
 if TYPE_CHECKING:
     import pandas as pd

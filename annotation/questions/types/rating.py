@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 from annotation.errors import InputError, quote
 from annotation.i18n import gettext as _
 from annotation.questions.base import Texts
-from annotation.questions.number import Number
-from annotation.questions.options import DIGITS
+from annotation.questions.types.number import Number
+from annotation.questions.types.options import DIGITS
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.questions.base import Texts
-from annotation.questions.categorical import Categorical
+from annotation.questions.types.categorical import Categorical
 
 
 class Choice(Categorical):

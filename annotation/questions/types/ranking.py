@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from annotation.errors import InputError, quote_all
 from annotation.i18n import gettext as _
 from annotation.questions.base import Texts
-from annotation.questions.categorical import Categorical
+from annotation.questions.types.categorical import Categorical
 
 
 class Ranking(Categorical):
