@@ -7,13 +7,14 @@ from importlib import import_module
 from importlib.metadata import version
 
 from annotation.errors import InputError
-from annotation.reports.text import printable
+from annotation.reports.figures import printable
 from annotation.site.home import home_folder
 from annotation.site.memory import collect_garbage_seldom
 
 COMMANDS = (
     *("demo", "serve", "create", "update", "studies", "load_items", "load_answers", "add_member", "remove_member"),
-    *("progress", "withdraw", "requeue", "export", "archive", "report", "analyze", "token", "recover"),
+    *("progress", "next_batch", "exclude", "withdraw", "requeue"),
+    *("export", "archive", "report", "analyze", "token", "recover"),
 )
 
 

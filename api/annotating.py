@@ -25,6 +25,13 @@ class Submission(Shape):
     seconds = serializers.FloatField(
         required=False, allow_null=True, min_value=0, max_value=1e9, help_text="Time in view."
     )
+    guidelines = serializers.IntegerField(
+        required=False, allow_null=True, min_value=1, help_text="The version that was read; by default the current one."
+    )
+
+
+class Comment(Shape):
+    comment = serializers.CharField(max_length=queue.LONGEST_COMMENT)
 
 
 class Before(Shape):
@@ -48,6 +55,7 @@ class Assignment(Shape):
 
 class NextAssignment(Assignment):
     progress = OwnProgress()
+    guidelines = serializers.IntegerField(help_text="The current version.")
 
 
 class Outcome(Shape):
@@ -56,6 +64,7 @@ class Outcome(Shape):
     ahead = Assignment(allow_null=True, help_text="With `?ahead=1`, the item after the next.")
     retry_after = serializers.IntegerField(allow_null=True, help_text="Seconds to wait, while seats may still return.")
     progress = OwnProgress()
+    guidelines = serializers.IntegerField(help_text="The current version.")
 
 
 def _wants_ahead(request: Request) -> bool:
@@ -78,7 +87,7 @@ class Next(APIView):
         ahead = _wants_ahead(request)
         offer = queue.take_next(member_in_study(request, slug), ahead=ahead)
         if assignment := offer.ahead if ahead else offer.next:
-            return Response(assignment | {"progress": offer.progress})
+            return Response(assignment | {"progress": offer.progress, "guidelines": offer.guidelines})
         return Response(status=204, headers={"Retry-After": str(offer.retry_after)} if offer.retry_after else None)
 
 
@@ -119,3 +128,12 @@ class Skip(APIView):
         """Frees the seat. An assignment that has answers keeps them."""
         status, offer = queue.skip(member_with_assignment(request, assignment), assignment, ahead=_wants_ahead(request))
         return Response({"status": status, **vars(offer)})
+
+
+class Flag(APIView):
+    @described("annotating", operation_id="flag", request=Comment, responses={204: None})
+    def post(self, request: Request, assignment: int) -> Response:
+        """Tells the lead that something is wrong with the item. It can still be answered or skipped."""
+        member = member_with_assignment(request, assignment)
+        queue.flag(member, assignment, checked(Comment, request.data)["comment"])
+        return Response(status=204)

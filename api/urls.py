@@ -3,7 +3,7 @@ from django.urls import include, path
 from annotation.formats.reading.files import LARGEST_FILE
 from annotation.site.middleware import accepts_upload
 from api import annotating, schema
-from api.organizing import items, jobs, people, results, studies
+from api.organizing import items, jobs, people, results, review, steering, studies
 
 with_upload = accepts_upload(LARGEST_FILE)
 
@@ -15,6 +15,15 @@ in_study = [
     path("items/", with_upload(items.Items.as_view()), name="api-items"),
     path("items/withdraw/", items.Withdraw.as_view(), name="api-withdraw"),
     path("items/requeue/", items.Requeue.as_view(), name="api-requeue"),
+    path("items/ask-again/", review.AskAgain.as_view(), name="api-ask-again"),
+    path("decisions/", review.Decisions.as_view(), name="api-decisions"),
+    path("decisions/undo/", review.Undo.as_view(), name="api-undo"),
+    path("flags/", review.Flags.as_view(), name="api-flags"),
+    path("flags/resolve/", review.ResolveFlags.as_view(), name="api-resolve-flags"),
+    path("batches/", steering.Batches.as_view(), name="api-batches"),
+    path("guidelines/", steering.Guidelines.as_view(), name="api-guidelines"),
+    path("gold/methods/", steering.GoldMethods.as_view(), name="api-methods"),
+    path("members/<int:member_id>/exclusion/", steering.Exclusion.as_view(), name="api-exclusion"),
     path("answers/", with_upload(results.Answers.as_view()), name="api-answers"),
     path("gold/", results.Gold.as_view(), name="api-gold"),
     path("report/", results.StudyReport.as_view(), name="api-report"),
@@ -28,6 +37,7 @@ in_study = [
 urlpatterns = [
     path("assignments/<int:assignment>/", annotating.Submit.as_view(), name="api-submit"),
     path("assignments/<int:assignment>/skip/", annotating.Skip.as_view(), name="api-skip"),
+    path("assignments/<int:assignment>/flag/", annotating.Flag.as_view(), name="api-flag"),
     path("studies/", studies.Studies.as_view(), name="api-studies"),
     path("studies/<slug:slug>/", include(in_study)),
     path("imports/", with_upload(jobs.Imports.as_view()), name="api-imports"),

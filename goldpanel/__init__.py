@@ -26,6 +26,8 @@ def analyze(
     missing: Sequence[object] = (),
     columns: Mapping[str, str] | None = None,
     items: "pd.DataFrame | str | os.PathLike[str] | None" = None,
+    method: str | Sequence[str] = (),
+    exclude: Sequence[str] = (),
 ) -> Analysis:
     """The report and the gold for a table of answers: a row per judgement, or a column per annotator.
 
@@ -35,7 +37,9 @@ def analyze(
         questions: The columns that hold answers, if they should not be inferred.
         missing: Values that mean no answer, beside NaN and None.
         columns: Columns chosen by hand, such as `{"item": "tweet", "annotator": "who"}`.
-        items: The ids and texts, where `answers` has no texts.
+        items: Ids with their texts, `truth` or other fields, where `answers` lacks them.
+        method: How gold is found: majority, dawid-skene or mace; for spans, union, span-majority or intersection.
+        exclude: Annotators to leave out.
 
     Raises:
         InputError: with the row and the cause, if the data cannot be used.
@@ -43,7 +47,8 @@ def analyze(
     guidance = Guidance(level, _listed(questions), _listed(missing))
     with ExitStack() as stack:
         table = stack.enter_context(_table(answers, columns or {}, level))
-        return analyze_table(table, guidance, None if items is None else stack.enter_context(_table(items, {}, None)))
+        about_items = None if items is None else stack.enter_context(_table(items, {}, None))
+        return analyze_table(table, guidance, about_items, methods=_listed(method), exclude=_listed(exclude))
 
 
 def _listed(values: Any) -> list[str]:

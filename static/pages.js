@@ -8,6 +8,11 @@ async function poll(element) {
     if (!reply?.ok) continue;
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById(element.id);
     if (!fresh) return location.reload(); // signed out meanwhile
+    if (element.dataset.then) {
+      // A page that was built from the old report is loaded again, unless that would undo somebody's ticks or typing.
+      if (fresh.dataset.poll) continue;
+      return document.querySelector("tbody :checked, input:focus") || location.replace(element.dataset.then);
+    }
     for (const { id } of element.querySelectorAll("details[open]")) fresh.querySelector(`#${CSS.escape(id)}`)?.setAttribute("open", "");
     if (fresh.outerHTML === element.outerHTML) continue;
     element.replaceWith(fresh);
@@ -32,7 +37,13 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
-document.addEventListener("change", ({ target }) => target.matches("[data-submits]") && target.form.requestSubmit());
+// Arrow keys change a closed list at each step, so from the keyboard a filter waits for its button.
+let byKeyboard = false;
+for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (byKeyboard = type === "keydown"));
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submits]") || (target.matches("[data-filters]") && !byKeyboard)) target.form.requestSubmit();
+});
+for (const link of document.querySelectorAll("[data-follow]")) location.replace(link.href);
 
 // A double click must not post twice: the second post would find a one-time link used up.
 const posted = new Set();

@@ -10,10 +10,13 @@ from annotation.formats.table import Table
 from annotation.formats.writers import WRITERS
 from annotation.models import Member
 from annotation.questions.study_file import PRESETS, parse_study, read_preset, with_changes
+from annotation.reports.answer_table import AnsweredItem
+from annotation.reports.answer_table import table_of as table_of_answers
+from annotation.reports.report import compute_report
 from annotation.work import queue
-from annotation.work.exports import export
 from annotation.work.loading.answers import load_answers
 from annotation.work.loading.items import load_items
+from annotation.work.results.exports import export
 from annotation.work.studies import create_study
 
 NO = {"hateful": "0"}
@@ -107,6 +110,14 @@ def answer_next(member, answers=NO):
     if offered:
         queue.submit(member, offered["assignment"], answers)
     return text_of(offered)
+
+
+def reports_on(definition, items):
+    """Each question's report, for items given as fields, outputs and answers by annotator."""
+    about = {"title": "", "simulated_annotators": 0, "exclusions": []}
+    return compute_report(table_of_answers(definition, (AnsweredItem(*item) for item in items)), about).report[
+        "questions"
+    ]
 
 
 def exported(study, what, **options):

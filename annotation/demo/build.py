@@ -1,6 +1,7 @@
 """Puts the three sample studies into an empty home."""
 
 import random
+import time
 from collections.abc import Callable
 
 from annotation.demo.simulate import SIMULATIONS
@@ -10,8 +11,10 @@ from annotation.questions.study_file import read_preset
 from annotation.work import links, members
 from annotation.work.loading.answers import load_answers
 from annotation.work.loading.items import load_items
-from annotation.work.reporting import save_report
+from annotation.work.results.reporting import save_report
 from annotation.work.studies import create_study
+
+SIMULATED_SECONDS = 3 * 24 * 3600
 
 
 def prepare_demo(note: Callable[[str], None]) -> tuple[str, dict[str, str]]:
@@ -29,10 +32,21 @@ def prepare_demo(note: Callable[[str], None]) -> tuple[str, dict[str, str]]:
 
 
 def _make_study(preset: str) -> None:
-    study = create_study(preset, read_preset(preset))
-    items, answers = SIMULATIONS[preset](random.Random(preset))
-    load_items(study, Table.of_rows(items, preset))
+    study, rng = create_study(preset, read_preset(preset)), random.Random(preset)
+    items, answers = SIMULATIONS[preset](rng)
+    for batch in (items[: len(items) // 2], items[len(items) // 2 :]):
+        load_items(study, Table.of_rows(batch, preset))
     load_answers(study, Table.of_rows(answers, preset), simulated=True)
+    _simulate_times(study, rng)
     members.invite(study, "Visitor")
     study.refresh_from_db()
     save_report(study)
+
+
+def _simulate_times(study: Study, rng: random.Random) -> None:
+    work = list(study.assignment_set.order_by("item", "member"))
+    ages = sorted((rng.uniform(0, SIMULATED_SECONDS) for _each in work), reverse=True)
+    for assignment, age in zip(work, ages, strict=True):
+        sql.update(
+            assignment, submitted_at=time.time() - age, seconds=round(rng.lognormvariate(2.2, 0.4), 1), guidelines=1
+        )

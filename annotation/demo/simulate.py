@@ -61,7 +61,7 @@ def _hate_rationale(rng: random.Random) -> tuple[Rows, Rows]:
     items, answers = [], []
     for number, (chance, bracketed) in enumerate(samples):
         text = re.sub(r"[\[\]]", "", bracketed)
-        items.append({"id": f"post-{number + 1}", "text": text})
+        items.append({"id": f"post-{number + 1}", "text": text, "length": "long" if len(text) > 75 else "short"})
         evidence = [
             (text.index(words), text.index(words) + len(words)) for words in re.findall(r"\[(.*?)\]", bracketed)
         ]

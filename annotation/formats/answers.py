@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from annotation.errors import InputError, quote, quote_all
-from annotation.formats.cells import as_name, is_blank
+from annotation.formats.cells import as_name, as_number, is_blank
 from annotation.formats.columns import ANNOTATOR_NAMES, fold, missing_column
 from annotation.formats.items import ID_NAMES, TEXT_NAMES
 from annotation.formats.reading.grid import Row
@@ -22,7 +22,8 @@ NAMES = {
     ":value": ("value", "answer", "label", "rating", "score"),
 }
 """The colon keeps these apart from the study's question names."""
-NOT_COUNTED = ("surplus", "withdrawn")
+NOT_COUNTED = ("surplus", "withdrawn", "excluded")
+YES = (True, "true", "True", "TRUE", "1")
 NOT_ANSWERS = frozenset(
     fold(name)
     for name in (
@@ -34,6 +35,8 @@ NOT_ANSWERS = frozenset(
             "submitted_at",
             "started_at",
             "seconds",
+            "extra_opinion",
+            "guidelines_version",
             "duration",
             "lead_time",
             "id",
@@ -60,6 +63,8 @@ class AnswerRow:
     """By question name."""
     counted: bool = True
     simulated: bool = False
+    seconds: float | None = None
+    extra: bool = False
 
 
 Cells = Callable[[Row], Row]
@@ -89,6 +94,7 @@ def read_answers(
 
 def answer_row(row: Row, found: dict[str, str], item: Any, annotator: str, cells: Row) -> AnswerRow:
     system = row[found[":system"]] if ":system" in found else None
+    seconds: Any = as_number(row["seconds"]) if "seconds" in row else None
     return AnswerRow(
         as_name(item, "item"),
         annotator,
@@ -96,6 +102,8 @@ def answer_row(row: Row, found: dict[str, str], item: Any, annotator: str, cells
         cells,
         counted=row.get("status") not in NOT_COUNTED,
         simulated=row.get("source") == "simulated",
+        seconds=seconds if type(seconds) in (int, float) and 0 <= seconds <= 1e9 else None,
+        extra=row.get("extra_opinion") in YES,
     )
 
 

@@ -97,7 +97,7 @@ def _row_parser(table: Table, found: dict[str, str], columns: list[str]) -> Call
     own = {found.get(name) for name in (":item", ":annotator", ":system")}
     renamed = {found[name]: name[1:] for name in (":text", ":output") if name in found}
     if set(columns) >= OWN_EXPORT:
-        own |= {*OWN_EXPORT, "position"}
+        own |= {*OWN_EXPORT, "position", "extra_opinion", "guidelines_version"}
     kept = [(renamed.get(column, column), column) for column in columns if column not in own]
 
     def parse(row: Row) -> AnswerRow:

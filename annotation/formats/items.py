@@ -48,7 +48,9 @@ class NewItem:
     """In bytes."""
 
 
-def read_items(table: Table, *, shown: Sequence[str], with_outputs: bool) -> Iterator[tuple[int, NewItem]]:
+def read_items(
+    table: Table, *, shown: Sequence[str], with_outputs: bool, required: bool = True
+) -> Iterator[tuple[int, NewItem]]:
     """Each item with its line. Columns beyond the id, the shown fields and the outputs become hidden fields."""
     names: dict[str, Sequence[str]] = {name: TEXT_NAMES if name == "text" else (name,) for name in shown}
     names |= {"id": ID_NAMES, "truth": ("truth",)}
@@ -56,7 +58,11 @@ def read_items(table: Table, *, shown: Sequence[str], with_outputs: bool) -> Ite
         names |= {"outputs": ("outputs",), "system": ("system", "model"), "output": ("output",)}
     by_system: dict[str, tuple[int, NewItem]] = {}
     for line, (item, is_part) in table.parse(
-        names, lambda found, all_: _row_parser(table, found, all_, shown, with_outputs), as_items=True
+        names,
+        lambda found, all_: _row_parser(
+            table, found, all_, [name for name in shown if required or name in found], with_outputs
+        ),
+        as_items=True,
     ):
         if not is_part:
             yield line, item

@@ -13,7 +13,7 @@ from annotation.formats.table import Table
 from annotation.formats.writers import WRITERS
 from annotation.questions.inference import Guidance
 from annotation.questions.type_guessing import LEVELS
-from annotation.reports.text import printable
+from annotation.reports.figures import printable
 
 
 class PlainCommand(BaseCommand):
@@ -36,10 +36,26 @@ class PlainCommand(BaseCommand):
         _write_file(path, chunks)
         self.note(f"Wrote {path}.")
 
+    def give_report(self, report: dict[str, Any], options: dict[str, Any]) -> None:
+        from annotation.reports.rendering.html import standalone_page
+        from annotation.reports.rendering.paper import paper_files
+        from annotation.reports.rendering.text import report_text
+
+        if options["html"]:
+            self.write(options["html"], [standalone_page(report).encode()])
+        if options["paper"]:
+            self.write(options["paper"], [paper_files(report)])
+        if options["json"]:
+            self.say_json(report)
+        else:
+            self.say(report_text(report))
+
 
 def add_reading_options(parser: ArgumentParser) -> None:
     example = "choose a column by hand, as in text=Tweet or annotators=Ann,Bo; may be repeated"
-    parser.add_argument("--column", metavar="NAME=COLUMN", type=_column, action="append", default=[], help=example)
+    parser.add_argument(
+        "--column", metavar="NAME=COLUMN", type=name_and_value, action="append", default=[], help=example
+    )
     parser.add_argument("--skip-bad-rows", action="store_true", help="use the good rows and list the rest")
 
 
@@ -49,6 +65,26 @@ def add_inference_options(parser: ArgumentParser) -> None:
         "--question", metavar="COLUMN", action="append", default=[], help="a column of answers; by default inferred"
     )
     parser.add_argument("--missing", metavar="VALUE", action="append", default=[], help="a value that means no answer")
+
+
+def add_setting_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--title")
+    parser.add_argument("--answers-per-item", metavar="N", help="a number, or “all” for every annotator")
+    parser.add_argument(
+        "--max-answers-per-item", metavar="N", help="ask for up to this many while in doubt; 0 for never"
+    )
+    parser.add_argument("--batch-size", metavar="N", help="release this many items at a time; 0 for all at once")
+
+
+def settings_from(options: dict[str, Any]) -> dict[str, Any]:
+    names = ("title", "answers_per_item", "max_answers_per_item", "batch_size")
+    return {name: options[name] for name in names if options[name] is not None}
+
+
+def add_report_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--html", metavar="FILE", type=Path, help="also write one self-contained page with charts")
+    parser.add_argument("--paper", metavar="FILE", type=Path, help="also write a ZIP of tables, charts and methods")
 
 
 def guidance_from(options: dict[str, Any]) -> Guidance:
@@ -64,11 +100,11 @@ def table_from(options: dict[str, Any]) -> Table:
     return Table(options["file"], str(options["file"]), options["skip_bad_rows"], dict(options["column"]))
 
 
-def _column(text: str) -> tuple[str, str]:
-    name, equals, column = text.partition("=")
+def name_and_value(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
     if not equals:
-        raise ArgumentTypeError("write it as NAME=COLUMN, such as text=Tweet")
-    return name, column
+        raise ArgumentTypeError("write a name and a value with = between them")
+    return name, value
 
 
 def _write_file(path: Path, chunks: Iterable[bytes]) -> None:

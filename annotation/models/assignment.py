@@ -11,6 +11,8 @@ class Assignment(models.Model):
     HELD, SUBMITTED, SKIPPED, EXPIRED = "held", "submitted", "skipped", "expired"
     SURPLUS = "surplus"
     """Answered after the seat had gone to someone else: kept and exported, but not counted."""
+    EXCLUDED = "excluded"
+    """Submitted by someone who is excluded. It has given up its seat."""
 
     study = models.ForeignKey(Study, models.CASCADE, db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, db_index=False)
@@ -28,13 +30,17 @@ class Assignment(models.Model):
     submitted_at = models.FloatField(null=True)
     seconds = models.FloatField(null=True)
     """How long the item was in view before the first answer, as the page reports it."""
+    guidelines = models.IntegerField(null=True)
+    """The version under which the answers were given."""
+    extra = models.BooleanField(default=False, db_default=False)
+    """Asked for because the item was in doubt. It counts for gold, but not for agreement."""
 
     class Meta:
         db_table = "assignment"
         constraints = [
             models.UniqueConstraint(fields=["item", "member"], name="assignment_one_per_item_and_member"),
             models.CheckConstraint(
-                condition=Q(status__in=["submitted", "surplus"], answers__isnull=False)
+                condition=Q(status__in=["submitted", "surplus", "excluded"], answers__isnull=False)
                 | Q(status__in=["held", "skipped", "expired"], answers__isnull=True),
                 name="assignment_answers_match_status",
             ),
@@ -52,6 +58,7 @@ class Revision(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="revisions")
     answers = JSONText()
     submitted_at = models.FloatField(null=True)
+    guidelines = models.IntegerField(null=True)
 
     class Meta:
         db_table = "revision"
@@ -62,7 +69,7 @@ class PendingAnswers(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE)
     rows = models.TextField()
-    """JSON: a list of item id, member id, whether it counts, and the answers as JSON text."""
+    """JSON: a list of item id, member id, whether it counts, the answers as JSON text, and perhaps more columns."""
 
     class Meta:
         db_table = "pending_answers"

@@ -20,6 +20,8 @@ class Item(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, db_index=False)
     position = models.IntegerField()
     state = models.CharField(max_length=10, default=LIVE, db_default=LIVE)
+    wanted = models.IntegerField(default=0, db_default=0)
+    """Set where it is in doubt, and so wants more answers than the study's other items."""
     seats = models.IntegerField()
     taken = models.IntegerField(default=0, db_default=0)
     """Seats that are held or answered."""
@@ -50,6 +52,8 @@ class Item(models.Model):
             models.Index(
                 fields=["study", "reopening"], condition=OPEN & Q(reopening__isnull=False), name="item_reopened"
             ),
+            models.Index(fields=["study", "position"], condition=Q(wanted__gt=F("answered")), name="item_in_doubt"),
+            models.Index(fields=["study", "position"], condition=Q(state="withdrawn"), name="item_withdrawn"),
         ]
 
     @property

@@ -30,25 +30,12 @@ class Job(models.Model):
         db_table = "job"
         constraints = [
             models.UniqueConstraint(
-                fields=["study"],
-                condition=Q(kind="report", state__in=["queued", "running"]),
-                name="job_one_report_at_a_time",
+                fields=["study", "kind"],
+                condition=Q(kind__in=["report", "overlap"], state__in=["queued", "running"]),
+                name="job_one_computation_at_a_time",
             )
         ]
 
     @property
     def is_finished(self) -> bool:
         return self.state in (self.DONE, self.FAILED)
-
-
-class SavedReport(models.Model):
-    """The latest report, kept until the study's version moves on."""
-
-    study = models.OneToOneField(Study, models.CASCADE)
-    version = models.BigIntegerField()
-    computed_at = models.FloatField()
-    report = JSONText()
-    charts = JSONText()
-
-    class Meta:
-        db_table = "saved_report"

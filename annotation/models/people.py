@@ -43,6 +43,9 @@ class Member(models.Model):
     role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
     source = models.CharField(max_length=10, choices=Source, default=Source.INVITED)
     removed = models.BooleanField(default=False)
+    excluded = models.BooleanField(default=False)
+    """Their answers are kept but not counted, and they get no more items."""
+    exclusion_reason = models.TextField(default="")
 
     answered = models.IntegerField(default=0)
     answered_at = models.FloatField(null=True)
@@ -69,9 +72,13 @@ class Member(models.Model):
         return self.role == self.Role.OWNER
 
     @property
+    def is_active(self) -> bool:
+        return not self.removed and not self.excluded
+
+    @property
     def is_on_panel(self) -> bool:
         """Whether "everyone" includes them. An owner's or a lead's answers count, but nobody waits for them."""
-        return self.role == self.Role.ANNOTATOR and not self.removed
+        return self.role == self.Role.ANNOTATOR and self.is_active
 
 
 class Link(models.Model):

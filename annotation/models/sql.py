@@ -1,7 +1,8 @@
 """Plain SQL for the queue and for bulk work, where building an ORM query costs many times what running it does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -14,14 +15,30 @@ from annotation.site.home import file_lock
 Row = TypeVar("Row", bound=models.Model)
 
 
+_waiting: ContextVar[list[Callable[[], None]] | None] = ContextVar("waiting", default=None)
+
+
 @contextmanager
 def writing() -> Iterator[None]:
     """A write transaction. SQLite's own lock is polled with ever longer sleeps; a file lock wakes the next at once."""
+    actions: list[Callable[[], None]] = []
     with ExitStack() as stack:
+        if _waiting.get() is None:
+            stack.callback(_waiting.reset, _waiting.set(actions))
         if connection.vendor == "sqlite" and not connection.in_atomic_block:
             stack.enter_context(file_lock(settings.HOME / "write.lock"))
         stack.enter_context(transaction.atomic())
         yield
+    for action in actions:
+        action()
+
+
+def after_writing(action: Callable[[], None]) -> None:
+    """Like Django's `on_commit`, but only once the file lock is free too."""
+    if (actions := _waiting.get()) is None:
+        action()
+    else:
+        actions.append(action)
 
 
 def query(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
@@ -49,7 +66,7 @@ def get(model: type[Row], primary_key: int) -> Row:
 
 def insert(row: Row) -> Row:
     names = _layout(type(row))[0][1:]
-    [(row.pk,)] = query(f"{_insert_statement(type(row), names)} RETURNING id", *_stored(row, names))
+    [(row.pk,)] = query(f"{_insert_statement(type(row), names)} RETURNING id", *stored(type(row), row, names))
     return row
 
 
@@ -61,7 +78,7 @@ def update(row: models.Model, **changes: Any) -> None:
     for name in names:
         setattr(row, name, changes[name])
     assignments = ", ".join(f'"{name}" = %s' for name in names)
-    query(f"UPDATE {row._meta.db_table} SET {assignments} WHERE id = %s", *_stored(row, names), row.pk)
+    query(f"UPDATE {row._meta.db_table} SET {assignments} WHERE id = %s", *stored(type(row), row, names), row.pk)
 
 
 def insert_many(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -95,6 +112,7 @@ def _insert_statement(model: type[models.Model], names: Sequence[str]) -> str:
     return f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({placeholders(names)})"
 
 
-def _stored(row: models.Model, names: Sequence[str]) -> list[Any]:
-    json_names = _layout(type(row))[1]
+def stored(model: type[models.Model], row: Any, names: Sequence[str]) -> list[Any]:
+    """These attributes of any object, as the model's columns hold them."""
+    json_names = _layout(model)[1]
     return [to_json(getattr(row, name)) if name in json_names else getattr(row, name) for name in names]

@@ -42,6 +42,8 @@ class Study(models.Model):
 
     item_count = models.IntegerField(default=0)
     """Items up to this position are published. Any beyond it belong to a load that has not finished."""
+    released = models.IntegerField(default=0)
+    """Items up to this position are given to annotators."""
     largest_item = models.IntegerField(default=0)
     """In characters. It sets how many items are read at a time."""
     field_names = JSONText(default=list)
@@ -53,6 +55,9 @@ class Study(models.Model):
     """The last number given to a reopened item."""
     version = models.BigIntegerField(default=0)
     """Rises with everything that can change the report."""
+    judged_version = models.BigIntegerField(default=0)
+    """The version at which adaptive overlap last looked for doubtful items."""
+    guidelines_version = models.IntegerField(default=1)
 
     objects = StudyQuerySet.as_manager()
 
@@ -71,6 +76,10 @@ class Study(models.Model):
     def seats_per_item(self) -> int:
         wanted = self.definition.answers_per_item
         return UNLIMITED_SEATS if wanted == "all" else wanted
+
+    @property
+    def awaits_judging(self) -> bool:
+        return bool(self.definition.max_answers_per_item) and self.judged_version != self.version
 
     def pseudonym(self, name: str) -> str:
         """The same in every export of this study, and in no other."""

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from annotation.stats.estimate import Estimate
+    from annotation.questions.given import Given
+    from annotation.stats.comparison import Comparison
+    from annotation.stats.estimate import Estimate, Floats, Ints
 
 Texts = Mapping[str, Any]
 """The item's fields, and under `output` the output that a per-output question is about."""
@@ -45,10 +45,27 @@ class Findings:
     measures: "dict[str, Estimate]"
     headline: Sequence[str]
     """The measures to read first, the foremost first."""
-    distribution_title: str
-    distribution: Sequence[tuple[str, int]]
     breakdowns: dict[str, Breakdown] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    variants: Sequence[str] = ()
+    """Notes that a paper must state too."""
+    details: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """More to say about some of the measures."""
+    by_label: "tuple[str, Sequence[Estimate]] | None" = None
+    """The name of a measure, and its value for each of the question's `all_labels`."""
+    confusion: "Floats | None" = None
+    amounts: "tuple[str, Floats] | None" = None
+    """A title, and a number for each answer whose mean and SD describe an annotator."""
+
+
+class Outcome(NamedTuple):
+    """What one method of finding gold makes of each unit."""
+
+    value: "Ints"
+    """Equal where gold is equal, and −1 for a tie. For a choice, the place of the option."""
+    confidence: "Floats | None" = None
+    competence: "Floats | None" = None
+    """By annotator."""
 
 
 class Question(Settings, ABC):
@@ -68,6 +85,10 @@ class Question(Settings, ABC):
     """Whether SPAN_STYLES make a difference to it."""
     gold_suffixes: ClassVar[tuple[str, ...]]
     """The gold columns beside the value, as `NAME_SUFFIX`."""
+    methods: ClassVar[tuple[str, ...]] = ("majority",)
+    """The ways to find gold, the usual one first. A type with several has the setting `method`."""
+    models: ClassVar[tuple[str, ...]] = ()
+    """Those of them that are fitted to all the answers at once."""
 
     @abstractmethod
     def clean(self, value: Any, texts: Texts) -> Any:
@@ -82,12 +103,76 @@ class Question(Settings, ABC):
         """The aggregate of one or more values, then an entry for each of `gold_suffixes`."""
 
     @abstractmethod
-    def findings(self, answers: "pd.DataFrame") -> Findings:
-        """From a row per answer with the columns item, unit (both numbers), system, annotator, value and texts."""
+    def comparison(self, given: "Given") -> "Comparison":
+        """How two of its answers are compared."""
+
+    @abstractmethod
+    def findings(self, given: "Given", comparison: Any) -> Findings:
+        """Its measures of agreement. `comparison` is its own, for the same answers."""
+
+    @abstractmethod
+    def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
+        """A title, and what was answered how often."""
 
     @abstractmethod
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
         """What `gold` returned, for a person to read."""
+
+    def in_words(self, value: Any, texts: Texts) -> str:
+        """One answer, for a person to read."""
+        return self.gold_in_words(self.gold([value], texts))
+
+    def overruled(self, cells: tuple[Any, ...], value: Any, texts: Texts) -> tuple[Any, ...]:
+        """The gold cells once a reviewer has decided on a value. Those that describe the answers stay."""
+        beside = (
+            False if suffix == "tie" else cell for suffix, cell in zip(self.gold_suffixes, cells[1:], strict=True)
+        )
+        return self.gold([value], texts)[0], *beside
+
+    def confidence(self, cells: tuple[Any, ...]) -> float | None:
+        return None
+
+    def outcomes(self, given: "Given", comparison: Any) -> dict[str, Outcome]:
+        """For each of its `methods`."""
+        import numpy as np
+
+        if not self.can_tie:
+            return {self.methods[0]: Outcome(np.zeros_like(given.subject))}
+        pattern, tied = given.by_pattern(given.code, lambda values: self.gold(values, {})[0] is None)
+        return {self.methods[0]: Outcome(-np.array(tied, np.int64)[pattern])}
+
+    def fit(self, given: "Given", model: str) -> Outcome:
+        """For one of its `models`."""
+        raise NotImplementedError
+
+    def size_of(self, texts: Texts) -> float:
+        """For a type that `marks_text`, the length of that text."""
+        raise NotImplementedError
+
+    def marks(self, value: Any) -> Sequence[tuple[str, int, int]]:
+        """The field, start and end of each stretch of text that an answer marks."""
+        return ()
+
+    def all_labels(self) -> dict[str, str]:
+        """Each key that an answer can hold, with its shown label."""
+        return self.labels()
+
+    def labels_in(self, value: Any) -> Sequence[str]:
+        return [self.key_of(value)]
+
+    def truth_key(self, cell: Any) -> str | None:
+        """Which of its `labels` an item's hidden truth names."""
+        return None
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether its ties and disputes go to the review queue."""
+        return True
+
+    def key_places(self, given: "Given") -> "Ints":
+        """For each answer, the place of its key among `labels`."""
+        places = {key: place for place, key in enumerate(self.labels())}
+        return given.numbers(lambda value: places[self.key_of(value)])
 
     def exported(self, value: Any, texts: Texts, spans: str) -> Any:
         """The value as an export writes it; `spans` is one of SPAN_STYLES."""

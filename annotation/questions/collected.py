@@ -26,6 +26,8 @@ class Collected:
     answers: Answers = field(default_factory=dict)
     counted: bool = True
     simulated: bool = False
+    seconds: float | None = None
+    extra: bool = False
     unsettled: bool = False
     """It holds something that is valid or not depending on the other answers."""
 
@@ -44,7 +46,7 @@ class Collected:
         for question, output, value in found:
             put_value(self.answers, question, output, value)
             self.unsettled |= bool(question.when) or value == []
-        self.counted, self.simulated = row.counted, row.simulated
+        self.counted, self.simulated, self.seconds, self.extra = row.counted, row.simulated, row.seconds, row.extra
         return bool(found)
 
     def finish(self, definition: Definition) -> None:

@@ -42,6 +42,12 @@ class Definition(Settings):
     show: Keys = ["text"]
     """The fields that annotators see. All others are hidden."""
     answers_per_item: Annotated[int | Literal["all"], BeforeValidator(_answers_per_item)] = 3
+    max_answers_per_item: int = Field(default=0, ge=0, le=MOST_ANSWERS_PER_ITEM)
+    """With one, an item gets more answers than the above for as long as its label is in doubt."""
+    confidence: float = Field(default=0.965, ge=0.5, lt=1)
+    """The posterior at which a label is no longer in doubt. docs/methods.md tells how the default was chosen."""
+    batch_size: int = Field(default=0, ge=0, le=10**9)
+    """With one, items go out a batch at a time."""
     max_skips: int = Field(default=3, ge=1, le=1_000_000)
     hold_minutes: float = Field(default=30, gt=0, le=7 * 24 * 60)
     questions: list[Annotated[SerializeAsAny[Question], BeforeValidator(_typed_question)]] = Field(
@@ -78,6 +84,36 @@ class Definition(Settings):
                 raise ValueError(str(error), ("questions", place, "when")) from None
             earlier[question.name] = question
         return self
+
+    @model_validator(mode="after")
+    def _check_overlap(self) -> Self:
+        if not self.max_answers_per_item:
+            return self
+        if self.answers_per_item == "all" or not 2 <= self.answers_per_item < self.max_answers_per_item:
+            problem = _("With a maximum, the answers per item must be a number from 2 up, and below the maximum.")
+        elif not any(question.models for question in self.questions):
+            problem = _("A maximum needs a choice or a ranking, by which to tell whether an item is in doubt.")
+        else:
+            return self
+        raise ValueError(problem, ("max_answers_per_item",))
+
+    @cached_property
+    def methods(self) -> dict[str, str]:
+        """How each question's gold is found."""
+        return {
+            question.name: getattr(question, "method", None)
+            or (question.models if question.models and self.max_answers_per_item else question.methods)[0]
+            for question in self.questions
+        }
+
+    @cached_property
+    def modelled(self) -> list[Question]:
+        return [question for question in self.questions if self.methods[question.name] in question.models]
+
+    @cached_property
+    def parents(self) -> set[str]:
+        """The questions that others depend on."""
+        return {name for question in self.questions for name in question.when}
 
     @cached_property
     def by_name(self) -> dict[str, Question]:

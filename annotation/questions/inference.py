@@ -37,11 +37,11 @@ class Guidance:
 
 
 def infer_study(table: Table, guidance: Guidance, items: Table | None = None) -> Inferred:
-    """`items` gives the texts where the file has none. Notes go to the table."""
+    """`items` gives the texts and other fields, such as `truth`, that the file lacks. Notes go to the table."""
     if guidance.level not in (None, *LEVELS):
         raise InputError(_("The level must be one of %(valid)s.") % {"valid": quote_all(LEVELS)})
     collection = read_collection(table, questions=guidance.questions)
-    for _number, item in read_items(items, shown=["text"], with_outputs=False) if items else ():
+    for _number, item in read_items(items, shown=["text"], with_outputs=False, required=False) if items else ():
         if item.id in collection.items:
             collection.items[item.id].fields |= item.fields
     settings: list[Settings] = []

@@ -1,6 +1,6 @@
 """Study files and presets: YAML to a definition and back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -69,6 +69,21 @@ def with_changes(definition: Definition, **changes: Any) -> Definition:
     return as_definition(
         definition.model_dump() | {name: value for name, value in changes.items() if value is not None}
     )
+
+
+def with_methods(definition: Definition, methods: Mapping[str, str]) -> Definition:
+    """The definition with other ways to find gold, by question name."""
+    questions = {question.name: question.model_dump() for question in definition.questions}
+    for name, method in methods.items():
+        if name not in questions:
+            message = _("%(name)s is not a question of this study. Its questions are %(valid)s.")
+            raise InputError(message % {"name": quote(name), "valid": quote_all(questions)})
+        if method not in (valid := definition.by_name[name].methods):
+            message = _("Gold for %(name)s can be found by %(valid)s.")
+            raise InputError(message % {"name": quote(name), "valid": quote_all(valid)})
+        if len(valid) > 1:
+            questions[name]["method"] = method
+    return with_changes(definition, questions=list(questions.values()))
 
 
 def as_definition(content: Any) -> Definition:

@@ -1,22 +1,33 @@
 """The report and the gold for a file of answers, with no study and no database."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from annotation.errors import InputError, quote, quote_all
+from annotation.formats.cells import same_name
 from annotation.formats.columns import columns_of, field_columns
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
-from annotation.questions.collected import gather
+from annotation.questions.collected import Gathered, gather
 from annotation.questions.definition import Definition
-from annotation.questions.gold import gold_cells
+from annotation.questions.gold import GoldColumns, item_gold
 from annotation.questions.inference import Guidance, infer_study
-from annotation.reports.report import AnsweredItem, question_reports
-from annotation.reports.text import report_text
+from annotation.questions.study_file import with_methods
+from annotation.reports.rendering.html import standalone_page
+from annotation.reports.rendering.paper import paper_files
+from annotation.reports.rendering.text import report_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from annotation.reports.answer_table import AnsweredItem
+    from annotation.reports.verdicts import Fitted
+
+SPAN_MAJORITY = "span-majority"
+METHODS = ("majority", "dawid-skene", "mace", "union", SPAN_MAJORITY, "intersection")
 
 
 @dataclass
@@ -24,9 +35,10 @@ class Analysis:
     """What `analyze` found. It prints as a table, and shows as a page in a notebook."""
 
     definition: Definition
-    items: dict[str, AnsweredItem]
+    items: "dict[str, AnsweredItem]"
     report: dict[str, Any]
     """As `goldpanel analyze --json` prints it."""
+    fitted: "Fitted"
 
     @cached_property
     def measures(self) -> "pd.DataFrame":
@@ -57,28 +69,34 @@ class Analysis:
         return pd.DataFrame(self.gold_rows(), dtype=object).infer_objects()
 
     def gold_rows(self) -> Iterator[dict[str, Any]]:
-        own = [
-            "id",
-            "answers",
-            "complete",
-            *(name for names in self.definition.gold_columns.values() for name in names),
-        ]
-        renamed = field_columns(columns_of(item.fields for item in self.items.values()), taken=own)
-        for key, item in self.items.items():
+        fields = columns_of(item.fields for item in self.items.values())
+        columns = GoldColumns(self.definition, fields)
+        renamed = field_columns(fields, taken=["id", "answers", "complete", *columns.names])
+        for position, (key, item) in enumerate(self.items.items()):
             answers = list(item.answers.values())
+            verdicts = self.fitted.verdicts(position) if self.definition.modelled else None
+            gold = item_gold(self.definition, answers, item.fields, item.outputs, None, verdicts)
             yield (
                 {"id": key}
                 | {renamed[name]: value for name, value in item.fields.items()}
-                | gold_cells(self.definition, answers, item.fields, item.outputs)
+                | columns.cells(gold, item.fields, item.outputs)
                 | {"answers": len(answers), "complete": len(answers) >= int(self.definition.answers_per_item)}
             )
 
+    def annotators(self, question: str | None = None) -> "pd.DataFrame":
+        """A row for each annotator of a question; by default, of the first."""
+        import pandas as pd
+
+        rows = self.report["questions"][question or self.definition.questions[0].name]["annotators"]["rows"]
+        return pd.DataFrame(rows).drop(columns="items").set_index("annotator")
+
     def html(self) -> str:
         """One self-contained page, with charts."""
-        from annotation.reports.charts import draw_charts
-        from annotation.reports.html import standalone_page
+        return standalone_page(self.report)
 
-        return standalone_page(self.report, draw_charts(self.report))
+    def paper(self) -> bytes:
+        """A ZIP file with the page, the tables as LaTeX and Markdown, the charts and a methods paragraph."""
+        return paper_files(self.report)
 
     def __repr__(self) -> str:
         return report_text(self.report)
@@ -90,33 +108,86 @@ class Analysis:
         return f'<iframe srcdoc="{escape(self.html())}" sandbox width="100%" height="720" style="border: 0"></iframe>'
 
 
-def analyze_table(table: Table, guidance: Guidance | None = None, items: Table | None = None) -> Analysis:
+def analyze_table(
+    table: Table,
+    guidance: Guidance | None = None,
+    items: Table | None = None,
+    *,
+    methods: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> Analysis:
+    """Each of `methods` applies to the questions that can use it. `exclude` names annotators to leave out."""
+    from annotation.reports.answer_table import AnsweredItem, table_of
+    from annotation.reports.report import compute_report
+
     inferred = infer_study(table, guidance or Guidance(), items)
-    gathered = gather(inferred.definition, table, inferred.rows, lambda keys: inferred.items)
+    definition = _with_methods(inferred.definition, methods)
+    gathered = gather(definition, table, inferred.rows, lambda keys: inferred.items)
+    inferred.rows.clear()
+    excluded = _excluded(gathered, exclude)
     answered = {}
-    people: dict[str, bool] = {}
+    simulated: set[str] = set()
     not_counted = 0
     for key, item in inferred.items.items():
-        everyone = gathered.by_item.get(key, {})
-        counted = {name: each for name, each in everyone.items() if each.counted}
-        not_counted += len(everyone) - len(counted)
-        people |= {name: each.simulated for name, each in counted.items()}
-        if counted or not everyone:
+        everyone = gathered.by_item.pop(key, {})
+        not_counted += sum(not each.counted for each in everyone.values())
+        counted = {name: each for name, each in everyone.items() if each.counted and name not in excluded}
+        simulated.update(name for name, each in counted.items() if each.simulated)
+        if not everyone or any(each.counted for each in everyone.values()):
             answered[key] = AnsweredItem(
-                item.fields, item.outputs, {name: each.answers for name, each in counted.items()}
+                item.fields,
+                item.outputs,
+                {name: each.answers for name, each in counted.items()},
+                {
+                    name: (each.seconds, each.extra)
+                    for name, each in counted.items()
+                    if each.extra or each.seconds is not None
+                },
             )
     assumed = [*table.notes, *table.problems]
     if not_counted:
-        assumed.append(
-            _("Answers marked as surplus or withdrawn, and not counted: %(count)d.") % {"count": not_counted}
-        )
-    report = {
-        "title": inferred.definition.title,
+        note = _("Answers marked as surplus, withdrawn or excluded, and not counted: %(count)d.")
+        assumed.append(note % {"count": not_counted})
+    about = {
+        "title": definition.title,
         "items": len(answered),
         "answers": sum(len(item.answers) for item in answered.values()),
-        "annotators": len(people),
-        "simulated_annotators": sum(people.values()),
+        "simulated_annotators": len(simulated),
         "assumed": assumed,
-        "questions": question_reports(inferred.definition, answered.values()),
+        "exclusions": [{"annotator": name, "reason": "", "answers": count} for name, count in excluded.items()],
     }
-    return Analysis(inferred.definition, answered, report)
+    computed = compute_report(table_of(definition, answered.values()), about)
+    return Analysis(definition, answered, computed.report, computed.fitted)
+
+
+def _with_methods(definition: Definition, methods: Sequence[str]) -> Definition:
+    for method in methods:
+        if method == "majority":  # the default, under which spans keep their union
+            continue
+        able = [
+            each
+            for each in definition.questions
+            if method in each.methods or (each.marks_text and method == SPAN_MAJORITY)
+        ]
+        if not able:
+            valid = {
+                each: None
+                for question in definition.questions
+                for each in question.methods
+                if len(question.methods) > 1
+            }
+            message = _("No question here can use that method. They can use: %(valid)s.")
+            raise InputError(message % {"valid": quote_all(valid or ["majority"])})
+        definition = with_methods(definition, {each.name: method.removeprefix("span-") for each in able})
+    return definition
+
+
+def _excluded(gathered: Gathered, names: Sequence[str]) -> dict[str, int]:
+    """With how many answers each gave."""
+    counts = Counter(name for _key, name, each in gathered.each() if each.counted) if names else {}
+    spelt = {same_name(name): name for name in counts}
+    for name in names:
+        if same_name(name) not in spelt:
+            message = _("There is no annotator %(name)s. The annotators are: %(valid)s.")
+            raise InputError(message % {"name": quote(name), "valid": quote_all(sorted(counts))})
+    return {name: counts[name] for name in sorted(spelt[same_name(name)] for name in names)}

@@ -87,6 +87,21 @@ def _measures() -> dict[str, Measure]:
             _krippendorff,
             _("Alpha (ratio)"),
         ),
+        "alpha_rank": Measure(
+            _("Krippendorff’s alpha (rank-aware)"),
+            _("Agreement beyond chance on the whole ranking, with a swap of neighbours counting least."),
+            _krippendorff,
+            _("Alpha (rank-aware)"),
+        ),
+        "alpha_masi": Measure(
+            _("Krippendorff’s alpha (MASI)"),
+            _("Agreement beyond chance, with partial credit for sets that overlap."),
+            _krippendorff,
+            _("Alpha (MASI)"),
+        ),
+        "top_k_overlap": Measure(
+            _("Top-k overlap"), _("Two annotators share %(percent)s of their picks, in any order, chance included.")
+        ),
         "span_f1": Measure(
             _("Span F1"),
             _(
@@ -150,6 +165,29 @@ def _measures() -> dict[str, Measure]:
             "ICC(3,k)", _("How consistent this very panel’s mean ratings are, forgiving strictness."), _koo_li
         ),
     }
+
+
+def measure_label(name: str) -> str:
+    """Also for the measures that only stand in tables."""
+    in_tables = {
+        "cohen_kappa": _("Cohen’s kappa"),
+        "cohen_kappa_weighted": _("Cohen’s kappa (quadratic weights)"),
+        "cohen_kappa_pooled": _("Cohen’s kappa (pooled over options)"),
+        "span_f1_pooled": _("Character F1 (pooled)"),
+    }
+    return in_tables.get(name) or _measures()[name].label
+
+
+def method_name(method: str) -> str:
+    return {
+        "majority": _("Majority vote"),
+        "dawid-skene": "Dawid-Skene",
+        "mace": "MACE",
+        "union": _("Union"),
+        "intersection": _("Intersection"),
+        "mean": _("Mean"),
+        "decision": _("Decided in review"),
+    }[method]
 
 
 def describe(name: str, estimate: "Estimate", unit: str) -> dict[str, str | None]:

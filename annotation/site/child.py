@@ -11,6 +11,10 @@ from annotation.site.memory import collect_garbage_seldom
 
 MOST_WEB_PROCESSES = 4
 THREADS_PER_WEB_PROCESS = 8
+PRELOADED = (
+    *(f"annotation.stats.{name}" for name in ("icc", "spans", "aggregation.mace")),
+    *(f"annotation.reports.{name}" for name in ("report", "rendering.charts")),
+)
 
 
 def run_web(address: str, port: int) -> None:
@@ -37,7 +41,7 @@ def run_jobs() -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser")  # a risk with pickle, not JSON
     os.nice(5)  # annotators' requests come first
     collect_garbage_seldom()
-    for module in ("annotation.stats.icc", "annotation.stats.spans", "annotation.reports.charts"):
+    for module in PRELOADED:
         import_module(module)  # once, before the workers fork, instead of while somebody waits for a report
     quiet = ["--loglevel=ERROR", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(["--quiet", "worker", "--concurrency=2", *quiet])

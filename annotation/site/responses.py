@@ -11,5 +11,5 @@ def attachment(name: str, content_type: str, chunks: Iterator[bytes]) -> Streami
 
 
 def picture(svg: str) -> HttpResponse:
-    policy = "default-src 'none'; style-src 'unsafe-inline'; sandbox"  # it styles itself, and may do nothing more
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"  # it may only draw itself
     return HttpResponse(svg, content_type="image/svg+xml", headers={"Content-Security-Policy": policy})

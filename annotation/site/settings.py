@@ -92,7 +92,7 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.i18n",
                 "django.templatetags.static",
-                "annotation.reports.html",
+                "annotation.reports.rendering.html",
                 "annotation.views.filters",
             ],
         },

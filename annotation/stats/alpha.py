@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from annotation.stats.bootstrap import bootstrap
-from annotation.stats.estimate import Estimate, Floats, Ints, ratio
-from annotation.stats.tally import Tally, nothing_shared
+from annotation.stats.estimate import Estimate, Floats, Ints, nothing_shared, ratio
+from annotation.stats.panel import runs
+from annotation.stats.tally import Tally
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 
@@ -53,7 +54,7 @@ def _coincidences(paired: Tally) -> tuple[sparse.csr_array, Ints, Ints]:
     unit = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
     later = counts.indptr[unit + 1] - entries - 1
     first = np.repeat(entries, later)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
+    second = runs(entries + 1, later)
     width = len(paired.values)
     pairs, column = np.unique(
         counts.indices[first].astype(np.int64) * width + counts.indices[second], return_inverse=True

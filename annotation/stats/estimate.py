@@ -3,6 +3,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from annotation.i18n import gettext as _
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
@@ -25,3 +27,11 @@ class Estimate:
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
     """Elementwise division, NaN where the denominator is zero."""
     return numerator / np.where(denominator == 0, np.nan, denominator)
+
+
+def nothing_shared() -> str:
+    return _("No item has answers from two annotators.")
+
+
+def no_variation() -> str:
+    return _("Every answer that can be compared is the same, so agreement cannot be told from chance.")

@@ -15,8 +15,7 @@ from scipy.special import fdtri
 
 from annotation.i18n import gettext as _
 from annotation.stats.bootstrap import SEED
-from annotation.stats.estimate import Estimate, Floats, Ints, ratio
-from annotation.stats.tally import no_variation
+from annotation.stats.estimate import Estimate, Floats, Ints, no_variation, ratio
 
 PANELS_TRIED = 50
 ROUNDING = 1e-12

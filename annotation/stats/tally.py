@@ -9,9 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from annotation.i18n import gettext as _
-from annotation.stats.bootstrap import Result
-from annotation.stats.estimate import Estimate, Floats, Ints
+from annotation.stats.bootstrap import Result, sum_by
+from annotation.stats.estimate import Estimate, Floats, Ints, no_variation
 
 
 @dataclass(frozen=True)
@@ -59,20 +58,11 @@ class Tally:
 
     def sum_by_item(self, *blocks: Any) -> sparse.csr_array:
         """Blocks of per-unit terms, side by side and added up within each item."""
-        units = np.arange(len(self.item))
-        grouping = sparse.csr_array((self.copies.astype(float), (self.item, units)))
-        return grouping @ sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
+        terms = sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
+        return sum_by(self.item, terms, self.copies.astype(float))
 
     def estimate(self, result: Result) -> Estimate:
         value, interval = result
         if np.isnan(value):
             return Estimate.undefined(no_variation(), used=self.used, left_out=self.left_out)
         return Estimate(value, interval, self.used, self.left_out)
-
-
-def nothing_shared() -> str:
-    return _("No item has answers from two annotators.")
-
-
-def no_variation() -> str:
-    return _("Every answer that can be compared is the same, so agreement cannot be told from chance.")

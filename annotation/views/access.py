@@ -1,13 +1,16 @@
 """Finding a study and checking access in one step. Whoever may not see a page is told that it does not exist."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, Literal
 
+from django.contrib import messages
 from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
+from annotation.errors import InputError
 from annotation.models import Member, User
 
 View = Callable[..., HttpResponseBase]
@@ -37,6 +40,15 @@ def study_page(need: Literal["annotate", "lead", "manage"]) -> Callable[[View], 
         return checked
 
     return decorate
+
+
+@contextmanager
+def showing_errors(request: HttpRequest) -> Iterator[None]:
+    """A refusal becomes a message on the next page."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
 
 
 def render_in_study(

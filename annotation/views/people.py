@@ -15,7 +15,7 @@ from annotation.models import Link, Member
 from annotation.site.address import base_url, is_local
 from annotation.views.access import render_in_study, study_page
 from annotation.work import members
-from annotation.work.progress import skips_by_member, study_progress
+from annotation.work.leading.progress import skips_by_member, study_progress
 
 
 class InviteForm(forms.Form):

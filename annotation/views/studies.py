@@ -23,7 +23,7 @@ from annotation.questions.study_file import (
 from annotation.site.middleware import accepts_upload
 from annotation.views.access import render_in_study, signed_in_user, study_page
 from annotation.work import jobs
-from annotation.work.progress import study_progress
+from annotation.work.leading.progress import study_progress
 from annotation.work.studies import check_slug, create_study, free_slug, update_study
 
 ANSWERS_PER_ITEM = gettext_lazy("Answers per item")
@@ -74,12 +74,25 @@ class BasicsForm(forms.Form):
         label=ANSWERS_PER_ITEM,
         help_text=gettext_lazy("A number, or “all”. Raising it opens more seats; lowering it never drops an answer."),
     )
+    max_answers_per_item = forms.IntegerField(
+        label=gettext_lazy("Up to, while an item is in doubt"),
+        required=False,
+        help_text=gettext_lazy("Optional. Easy items stop at the number above, and only hard ones get more answers."),
+    )
+    batch_size = forms.IntegerField(
+        label=gettext_lazy("Batch size"),
+        required=False,
+        help_text=gettext_lazy("Optional. Items go out this many at a time, and you release each batch under Trends."),
+    )
     guidelines = forms.CharField(
         label=gettext_lazy("Guidelines"),
         required=False,
         widget=forms.Textarea({"rows": 12}),
-        help_text=gettext_lazy("In Markdown."),
+        help_text=gettext_lazy("In Markdown. Each change is a new version, and answers record theirs."),
     )
+
+    def clean(self) -> None:
+        self.cleaned_data |= {name: self.cleaned_data.get(name) or 0 for name in ("max_answers_per_item", "batch_size")}
 
 
 class StudyFileForm(forms.Form):
@@ -122,13 +135,15 @@ def study_settings(request: HttpRequest, member: Member) -> HttpResponse:
     initial = {
         "title": study.title,
         "answers_per_item": definition.answers_per_item,
+        "max_answers_per_item": definition.max_answers_per_item or None,
+        "batch_size": definition.batch_size or None,
         "guidelines": definition.guidelines,
     }
     basics = BasicsForm(None if is_file else request.POST or None, initial=initial)
     whole = StudyFileForm(request.POST if is_file else None, initial={"yaml": as_yaml(definition)})
     form = whole if is_file else basics
     if form.is_valid():
-        given = {name: value.replace("\r\n", "\n") for name, value in form.cleaned_data.items()}
+        given = {name: str(value).replace("\r\n", "\n") for name, value in form.cleaned_data.items()}
         try:
             update_study(
                 study, parse_study(given["yaml"], _("Study file")) if is_file else with_changes(definition, **given)

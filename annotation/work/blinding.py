@@ -17,13 +17,18 @@ def present(definition: Definition, assignment: Assignment) -> dict[str, Any]:
     presented = {
         "assignment": assignment.pk,
         "item": shown,
-        "status": assignment.status,
+        "status": shown_status(assignment),
         "revision": assignment.revision,
     }
     if assignment.answers is not None:
         keys = {system: key for key, system in systems.items()}
         presented["answers"] = rename_outputs(definition, assignment.answers, keys)
     return presented
+
+
+def shown_status(assignment: Assignment) -> str:
+    """Whether to tell someone that they are excluded is the lead's choice."""
+    return Assignment.SUBMITTED if assignment.status == Assignment.EXCLUDED else assignment.status
 
 
 def unblind(definition: Definition, assignment: Assignment, item: Item, given: Any) -> Answers:

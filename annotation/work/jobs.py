@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError
 from annotation.formats.table import Table
-from annotation.models import Job, SavedReport, Study, User
+from annotation.models import Job, SavedReport, Study, User, sql
 from annotation.models.study import locked_study, random_id
 from annotation.questions.inference import Guidance
 from annotation.work.loading.answers import load_answers
@@ -21,14 +21,17 @@ from annotation.work.loading.importing import import_study
 from annotation.work.loading.items import load_items
 from annotation.work.loading.summary import Progress
 from annotation.work.loading.turn import repeating
-from annotation.work.reporting import save_report
+from annotation.work.overlap import judge
+from annotation.work.results.reporting import save_report
 
 TASK_NAME = "goldpanel.run_job"
 HEARTBEAT_SECONDS = 0.5
 LOST_AFTER_SECONDS = 15
 DRAFT_LIFETIME_SECONDS = 24 * 3600
+FINISHED_LIFETIME_SECONDS = 3600
 MOST_ATTEMPTS = 3
 LOADERS: dict[str, Callable[..., Any]] = {"items": load_items, "answers": load_answers}
+COMPUTATIONS: dict[str, Callable[[Study], Any]] = {"report": save_report, "overlap": judge}
 
 logger = logging.getLogger(__name__)
 
@@ -71,12 +74,18 @@ def refresh_report(study: Study) -> Job | None:
     if SavedReport.objects.filter(study=study, version=study.version).exists():
         return None
     with locked_study(study.pk):
-        reports = Job.objects.filter(study=study, kind="report")
-        if running := reports.filter(state__in=Job.UNFINISHED).first():
-            return running
-        reports.filter(seen_at__lt=time.time() - DRAFT_LIFETIME_SECONDS).delete()
-        job = Job.objects.create(study=study, kind="report")
-    wake_worker(job.pk)
+        return ensure_running(study, "report")
+
+
+def ensure_running(study: Study, kind: str) -> Job:
+    """Under the study's lock: the unfinished job of one of COMPUTATIONS, started if there is none."""
+    own = Job.objects.filter(study=study, kind=kind)
+    if running := own.filter(state__in=Job.UNFINISHED).first():
+        revive_if_lost(running)
+        return running
+    own.filter(seen_at__lt=time.time() - FINISHED_LIFETIME_SECONDS).delete()
+    job = Job.objects.create(study=study, kind=kind)
+    sql.after_writing(lambda: wake_worker(job.pk))
     return job
 
 
@@ -89,7 +98,7 @@ def revive_if_lost(job: Job) -> None:
     if job.attempts >= MOST_ATTEMPTS:
         _finish(job, Job.FAILED, error=_("The worker stopped each time it tried this, perhaps for lack of memory."))
     elif lost.update(state=Job.QUEUED, seen_at=now):
-        wake_worker(job.pk)
+        sql.after_writing(lambda: wake_worker(job.pk))
 
 
 def wake_worker(job_id: int) -> None:
@@ -121,8 +130,8 @@ def run(job_id: int) -> None:
 
 
 def _perform(job: Job, progress: Progress) -> Any:
-    if job.study and job.kind == "report":
-        return save_report(job.study)
+    if job.study and job.kind in COMPUTATIONS:
+        return COMPUTATIONS[job.kind](job.study)
     options = dict(job.arguments["options"])
     with table_of(
         job, **{name: options.pop(name) for name in ("columns", "skip_bad_rows") if name in options}

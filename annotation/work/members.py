@@ -74,7 +74,7 @@ def remove(member: Member) -> None:
         seats.expire(study, member.assignment_set.filter(status=Assignment.HELD))
         member.link_set.all().delete()
         member.token_set.all().delete()
-        if member.assignment_set.exists() or study.pendinganswers_set.exists():
+        if member.assignment_set.exists() or member.decision_set.exists() or study.pendinganswers_set.exists():
             Member.objects.filter(pk=member.pk).update(removed=True, user=None)
         else:
             member.delete()

@@ -6,11 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from annotation.models import Assignment, Item, Member, Study, sql
+from django.utils.translation import gettext as _
+
+from annotation.errors import InputError
+from annotation.models import Assignment, Flag, Item, Member, Study, sql
 from annotation.models.study import locked_study
-from annotation.work import blinding, seats
+from annotation.work import blinding, jobs, seats
 
 RETRY_AFTER_SECONDS = 3
+JUDGING_SECONDS = 1
+LONGEST_COMMENT = 2000
 RENEW_AFTER_SHARE = 0.05
 """A hold that has run for this share of its time starts again when its holder is heard from."""
 
@@ -22,6 +27,8 @@ class Offer:
     retry_after: int | None
     """Set when there is nothing now, but others hold seats that may return."""
     progress: dict[str, int]
+    guidelines: int
+    """The current version."""
 
 
 def take_next(member: Member, *, ahead: bool = False) -> Offer:
@@ -36,24 +43,42 @@ def submit(
     *,
     revision: int | None = None,
     seconds: float | None = None,
+    guidelines: int | None = None,
     ahead: bool = False,
 ) -> tuple[str, Offer]:
-    """The assignment's status once the answers are durable, and what comes next."""
+    """The assignment's status once the answers are durable, and what comes next.
+
+    `guidelines` is the version that the annotator had before them, which a page left open may make an earlier one.
+    """
     with _locked(member) as (study, member):
         assignment = _own(member, assignment_id)
         item = sql.get(Item, assignment.item_id)
         answers = blinding.unblind(study.definition, assignment, item, answers)
         if revision is None or revision > assignment.revision or assignment.answers is None:
-            seats.record_answers(study, member, assignment, item, answers, seconds=seconds)
+            version = min(guidelines or study.guidelines_version, study.guidelines_version)
+            seats.record_answers(study, member, assignment, item, answers, version, seconds=seconds)
             sql.update(assignment, revision=revision or assignment.revision)
-        return assignment.status, _offer(study, member, ahead=ahead)
+        return blinding.shown_status(assignment), _offer(study, member, ahead=ahead)
 
 
 def skip(member: Member, assignment_id: int, *, ahead: bool = False) -> tuple[str, Offer]:
     with _locked(member) as (study, member):
         assignment = _own(member, assignment_id)
         seats.record_skip(study, assignment)
-        return assignment.status, _offer(study, member, ahead=ahead)
+        return blinding.shown_status(assignment), _offer(study, member, ahead=ahead)
+
+
+def flag(member: Member, assignment_id: int, comment: str) -> None:
+    """Tells the lead that something is wrong with the item. A second comment is added to their first."""
+    if not 0 < len(comment := comment.strip()) <= LONGEST_COMMENT:
+        raise InputError(_("Say what is wrong, in at most %(limit)s characters.") % {"limit": f"{LONGEST_COMMENT:,}"})
+    with _locked(member) as (study, member):
+        own = {"study": study, "member": member, "item_id": _own(member, assignment_id).item_id}
+        found = Flag.objects.filter(**own).first() or Flag(**own, comment="")
+        if found.resolved or not found.comment.endswith(comment):
+            found.comment = f"{found.comment}\n{comment}".strip()[-5 * LONGEST_COMMENT :]
+            found.resolved, found.flagged_at = False, time.time()
+            found.save()
 
 
 def previous(member: Member, *, before: int | None) -> dict[str, Any] | None:
@@ -85,9 +110,11 @@ def _own(member: Member, assignment_id: int) -> Assignment:
 def _offer(study: Study, member: Member, *, ahead: bool) -> Offer:
     held = _renew_own_and_expire_others(study, member)
     retry_after = None
-    if not held:
+    if not held and not member.excluded:
         hold, retry_after = _claim_or_wait(study, member)
         held = [hold] if hold else []
+        if not hold and study.definition.max_answers_per_item:
+            retry_after = _wait_for_next_round(study, member) or retry_after
     if ahead and len(held) == 1 and (hold := seats.claim(study, member, ahead=True)):
         held.append(hold)
     shown = [blinding.present(study.definition, hold) for hold in held[: 1 + ahead]]
@@ -95,7 +122,13 @@ def _offer(study: Study, member: Member, *, ahead: bool) -> Offer:
         "answered": member.answered,
         "left": seats.seats_left_for(study, member, holds=len(held)) if held else 0,
     }
-    return Offer(shown[0] if shown else None, shown[1] if len(shown) > 1 else None, retry_after, progress)
+    return Offer(
+        shown[0] if shown else None,
+        shown[1] if len(shown) > 1 else None,
+        retry_after,
+        progress,
+        study.guidelines_version,
+    )
 
 
 def _renew_own_and_expire_others(study: Study, member: Member) -> list[Assignment]:
@@ -123,3 +156,12 @@ def _claim_or_wait(study: Study, member: Member) -> tuple[Assignment | None, int
             return None, RETRY_AFTER_SECONDS
         seats.expire(study, in_the_way)
     return hold, None
+
+
+def _wait_for_next_round(study: Study, member: Member) -> int | None:
+    """Doubtful items are looked for when someone runs out of work, since each fit is then as informed as it can be."""
+    could_help, is_busy = member.answered < study.released, seats.has_work_out(study)
+    if study.awaits_judging and (could_help or not is_busy):
+        jobs.ensure_running(study, "overlap")
+        return JUDGING_SECONDS if could_help else None
+    return RETRY_AFTER_SECONDS if could_help and is_busy else None

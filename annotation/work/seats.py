@@ -47,6 +47,16 @@ def holds_in_the_way(study: Study, member: Member) -> list[Assignment]:
     )
 
 
+def has_work_out(study: Study) -> bool:
+    """Whether any released seat is free or held."""
+    free = sql.query(
+        f"SELECT 1 FROM item t WHERE t.study_id = %s AND {OPEN_SQL} AND t.position <= %s LIMIT 1",
+        study.pk,
+        study.released,
+    )
+    return bool(free or sql.query("SELECT 1 FROM assignment WHERE study_id = %s AND status = 'held' LIMIT 1", study.pk))
+
+
 def expire(study: Study, holds: Iterable[Assignment]) -> None:
     for hold in holds:
         item = sql.get(Item, hold.item_id)
@@ -64,20 +74,26 @@ def record_skip(study: Study, assignment: Assignment) -> None:
 
 
 def record_answers(
-    study: Study, member: Member, assignment: Assignment, item: Item, answers: Any, **details: Any
+    study: Study,
+    member: Member,
+    assignment: Assignment,
+    item: Item,
+    answers: Any,
+    guidelines: int | None = None,
+    **details: Any,
 ) -> None:
     """Counts if the member holds a seat or one is free; otherwise the answers are kept as surplus."""
-    now = time.time()
+    stamp = {"submitted_at": time.time(), "guidelines": guidelines}
     if assignment.answers is not None:
         if answers != assignment.answers:
-            sql.insert(
-                Revision(assignment_id=assignment.pk, answers=assignment.answers, submitted_at=assignment.submitted_at)
-            )
-            sql.update(assignment, answers=answers, submitted_at=now)
+            replaced = {name: getattr(assignment, name) for name in ("answers", *stamp)}
+            sql.insert(Revision(assignment_id=assignment.pk, **replaced))
+            sql.update(assignment, answers=answers, **stamp)
             study.mark_changed()
         return
     is_held = assignment.status == Assignment.HELD
-    counts = is_held or item.taken < item.seats
+    counts = not member.excluded and (is_held or item.taken < item.seats)
+    extra = bool(item.wanted) and item.answered >= study.seats_per_item
     change_item(
         study,
         item,
@@ -85,9 +101,9 @@ def record_answers(
         answered=item.answered + counts,
         skips=item.skips - (assignment.status == Assignment.SKIPPED),
     )
-    status = Assignment.SUBMITTED if counts else Assignment.SURPLUS
-    sql.update(assignment, status=status, ahead=False, answers=answers, submitted_at=now, **details)
-    sql.update(member, answered=member.answered + 1, answered_at=now)
+    status = Assignment.SUBMITTED if counts else Assignment.EXCLUDED if member.excluded else Assignment.SURPLUS
+    sql.update(assignment, status=status, ahead=False, answers=answers, extra=extra, **stamp, **details)
+    sql.update(member, answered=member.answered + 1, answered_at=stamp["submitted_at"])
     study.mark_changed()
 
 
@@ -96,11 +112,12 @@ def add_answers(study: Study, counts: Mapping[int, int]) -> None:
     if not counts:
         return
     rows = sql.query(
-        f"SELECT id, state, taken, answered FROM item WHERE id IN ({sql.placeholders([*counts])}) ORDER BY id", *counts
+        f"SELECT id, state, wanted, taken, answered FROM item WHERE id IN ({sql.placeholders([*counts])}) ORDER BY id",
+        *counts,
     )
-    wanted, reopenings, updates = study.seats_per_item, study.reopenings, []
-    for item_id, state, taken, answered in rows:
-        taken, answered = taken + counts[item_id], answered + counts[item_id]
+    usual, reopenings, updates = study.seats_per_item, study.reopenings, []
+    for item_id, state, wanted, taken, answered in rows:
+        wanted, taken, answered = max(usual, wanted), taken + counts[item_id], answered + counts[item_id]
         if state == Item.SET_ASIDE and answered >= max(wanted, taken):
             state = Item.LIVE
         reopenings += taken < wanted
@@ -114,7 +131,7 @@ def add_answers(study: Study, counts: Mapping[int, int]) -> None:
 def change_item(study: Study, item: Item, *, reopen: bool = False, **changes: Any) -> None:
     """Stores the changes with all that follows from them: the seats, the state and a place in the reopened lane."""
     after = vars(item) | changes
-    changes["seats"] = seats = max(study.seats_per_item, after["taken"])
+    changes["seats"] = seats = max(study.seats_per_item, after["wanted"], after["taken"])
     if after["state"] != Item.WITHDRAWN:
         skipped_too_often = after["skips"] >= study.definition.max_skips and after["answered"] < seats
         changes["state"] = Item.SET_ASIDE if skipped_too_often else Item.LIVE
@@ -127,12 +144,14 @@ def change_item(study: Study, item: Item, *, reopen: bool = False, **changes: An
 def _next_reopened(study: Study, member: Member) -> Item | None:
     if member.reopening_cursor == study.reopenings:
         return None
+    # The “+ 0” keeps the database on the lane's own index. An unreleased item is reached in order, once it is out.
     found = sql.select(
         Item,
-        f"t.study_id = %s AND {OPEN_SQL} AND t.reopening > %s "
+        f"t.study_id = %s AND {OPEN_SQL} AND t.reopening > %s AND t.position + 0 <= %s "
         f"AND {_NOT_YET_THEIRS.format('t.id')} ORDER BY t.reopening LIMIT 1",
         study.pk,
         member.reopening_cursor,
+        study.released,
         member.pk,
     )
     sql.update(member, reopening_cursor=found[0].reopening if found else study.reopenings)
@@ -146,10 +165,10 @@ def _next_in_order(study: Study, member: Member) -> Item | None:
         f"AND {_NOT_YET_THEIRS.format('t.id')} ORDER BY t.position LIMIT 1",
         study.pk,
         member.cursor,
-        study.item_count,
+        study.released,
         member.pk,
     )
-    sql.update(member, cursor=found[0].position if found else study.item_count)
+    sql.update(member, cursor=found[0].position if found else study.released)
     return found[0] if found else None
 
 
@@ -159,12 +178,12 @@ def seats_left_for(study: Study, member: Member, *, holds: int, exact_up_to: int
     [(found, for_them)] = sql.query(
         f"SELECT COUNT(*), COUNT(*) FILTER (WHERE {_NOT_YET_THEIRS.format('candidate.id')}) FROM ("
         f"SELECT * FROM ({open_items} AND t.position > %s AND t.position <= %s LIMIT %s) in_order UNION "
-        f"SELECT * FROM ({open_items} AND t.reopening > %s LIMIT %s) reopened) candidate",
+        f"SELECT * FROM ({open_items} AND t.reopening > %s AND t.position + 0 <= %s LIMIT %s) reopened) candidate",
         member.pk,
-        *(study.pk, member.cursor, study.item_count, exact_up_to),
-        *(study.pk, member.reopening_cursor, exact_up_to),
+        *(study.pk, member.cursor, study.released, exact_up_to),
+        *(study.pk, member.reopening_cursor, study.released, exact_up_to),
     )
     if found < exact_up_to:
         return holds + for_them
-    beyond_cursors = study.item_count - member.cursor + study.reopenings - member.reopening_cursor
-    return min(holds + beyond_cursors, study.item_count - member.answered)
+    beyond_cursors = study.released - member.cursor + study.reopenings - member.reopening_cursor
+    return max(min(holds + beyond_cursors, study.released - member.answered), holds)

@@ -1,6 +1,7 @@
 """Making a study, and changing it without changing what its answers mean."""
 
 import re
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
@@ -14,9 +15,11 @@ from annotation.errors import InputError, quote, quote_all
 from annotation.models import Item, Member, Study, User, sql
 from annotation.models.study import locked_study, random_id
 from annotation.questions.definition import Definition
-from annotation.work import members
+from annotation.questions.study_file import with_methods
+from annotation.work import batches, members
 
 SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}", re.IGNORECASE | re.ASCII)
+SEAT_SETTINGS = ("answers_per_item", "max_answers_per_item", "max_skips")
 
 
 def create_study(slug: str, definition: Definition, *, owner: User | None = None) -> Study:
@@ -26,7 +29,10 @@ def create_study(slug: str, definition: Definition, *, owner: User | None = None
 
 
 def start_draft(definition: Definition) -> Study:
-    return Study.objects.create(slug=Study.DRAFT + random_id(), definition_json=definition.model_dump_json())
+    with sql.writing():
+        draft = Study.objects.create(slug=Study.DRAFT + random_id(), definition_json=definition.model_dump_json())
+        draft.guidelines_set.create(version=1, text=definition.guidelines)
+    return draft
 
 
 def publish(draft: Study, slug: str, *, owner: User | None) -> Study:
@@ -79,10 +85,23 @@ def update_study(study: Study, definition: Definition) -> Study:
         if study.item_count or study.loader:
             _check_fits_items(study, definition)
         sql.update(study, definition_json=definition.model_dump_json())
-        if (before.answers_per_item, before.max_skips) != (definition.answers_per_item, definition.max_skips):
+        if definition.guidelines.strip() != before.guidelines.strip():
+            sql.update(study, guidelines_version=study.guidelines_version + 1)
+            study.guidelines_set.create(version=study.guidelines_version, text=definition.guidelines)
+        if (most := definition.max_answers_per_item) < before.max_answers_per_item:
+            study.item_set.filter(wanted__gt=most).update(wanted=Greatest(F("taken"), most))
+        if any(getattr(before, name) != getattr(definition, name) for name in SEAT_SETTINGS):
             reseat(study)
+        if definition.batch_size != before.batch_size:
+            batches.apply_new_size(study, before.batch_size)
         study.mark_changed()
     return study
+
+
+def choose_methods(study: Study, methods: Mapping[str, str]) -> Study:
+    """How gold is found, by question name."""
+    with locked_study(study.pk) as study:
+        return update_study(study, with_methods(study.definition, methods))
 
 
 def _check_same_meaning(before: Definition, after: Definition) -> None:
@@ -124,7 +143,8 @@ def _check_fits_items(study: Study, definition: Definition) -> None:
 def reseat(study: Study) -> None:
     """What `seats.change_item` does for one item, for all at once. Cursors go back, so no lane is needed."""
     items = Item.objects.filter(study=study)
-    items.update(seats=Greatest(F("taken"), study.seats_per_item))
+    seats = Greatest(F("taken"), F("wanted"), study.seats_per_item)
+    items.exclude(seats=seats).update(seats=seats)
     skipped_too_often = Q(skips__gte=study.definition.max_skips, answered__lt=F("seats"))
     items.filter(skips__gt=0).exclude(state=Item.WITHDRAWN).update(
         state=Case(When(skipped_too_often, then=Value(Item.SET_ASIDE)), default=Value(Item.LIVE))

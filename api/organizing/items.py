@@ -6,17 +6,33 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.models import Item
-from annotation.work import items
-from annotation.work.progress import STATES, Standing
+from annotation.work.leading import items
+from annotation.work.leading.finding import MARKS, MOST_CONDITIONS, Search
+from annotation.work.leading.progress import STATES, Standing, state_of
+from annotation.work.results import saved
 from api.authentication import lead_in_study, owner_in_study
-from api.base import Paging, Shape, checked, described, page, page_of
+from api.base import LARGEST_SAFE_INTEGER, Paging, Shape, checked, described, page, page_of
 from api.organizing.jobs import JobState, Preview, Upload, load_reply
 
 
 class ItemQuery(Paging):
     state = serializers.ChoiceField(STATES, required=False, help_text="Stuck items are also unfinished.")
     id = serializers.CharField(required=False)
+    q = serializers.CharField(required=False, max_length=500, help_text="A phrase in the id, a field or an output.")
+    mark = serializers.ChoiceField(MARKS, required=False)
+    batch = serializers.IntegerField(required=False, min_value=1)
+    member = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=LARGEST_SAFE_INTEGER),
+        required=False,
+        max_length=MOST_CONDITIONS,
+        help_text="The id of someone who answered it.",
+    )
+    list = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        max_length=MOST_CONDITIONS,
+        help_text="`review`, `disagreement`, `tie`, or a name that the last report gives under `items`.",
+    )
 
 
 class ItemState(Shape):
@@ -36,21 +52,12 @@ class Count(Shape):
     count = serializers.IntegerField()
 
 
-def _state(item: Any, wanted: int) -> dict[str, Any]:
-    state = (
-        "withdrawn"
-        if item.state == Item.WITHDRAWN
-        else "complete"
-        if item.received >= wanted
-        else "stuck"
-        if item.stuck
-        else "unfinished"
-    )
+def _state(item: Any) -> dict[str, Any]:
     return {
         "id": item.key,
         "content": item.fields,
         "outputs": item.outputs,
-        "state": state,
+        "state": state_of(item),
         "answers": item.answered,
         "skips": item.skips,
     }
@@ -63,13 +70,15 @@ class Items(APIView):
         "items", operation_id="list_items", parameters=[ItemQuery], responses={200: page_of("Item", ItemState())}
     )
     def get(self, request: Request, slug: str) -> Response:
-        """The items, in the order in which they were loaded."""
-        standing = Standing(lead_in_study(request, slug).study)
-        query = checked(ItemQuery, request.query_params)
-        found = standing.listed(state=query.get("state"), key=query.get("id"), after=query["cursor"])[
-            : query["limit"] + 1
-        ]
-        return page(request, ((item.position, [_state(item, standing.wanted)]) for item in found), query["limit"])
+        """The items that meet every condition, in the order in which they were loaded or of a ranked list."""
+        study, query = lead_in_study(request, slug).study, checked(ItemQuery, request.query_params)
+        cursor, limit = query.pop("cursor"), query.pop("limit")
+        for name in (lists := query.pop("list", ())):
+            saved.check_listed(study, name)
+        search = Search(
+            Standing(study), text=query.pop("q", None), annotators=query.pop("member", ()), lists=lists, **query
+        )
+        return page(request, ((place, [_state(item)]) for place, item in search.after(cursor) if item), limit)
 
     @described("items", operation_id="load_items", request=Upload, responses={200: Preview, 202: JobState})
     def post(self, request: Request, slug: str) -> Response:

@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from annotation.models import Member
 from annotation.work import members
-from annotation.work.progress import skips_by_member
+from annotation.work.leading.progress import skips_by_member
 from annotation.work.tokens import issue_token
 from api.authentication import account, lead_in_study, owner_in_study
 from api.base import Paging, Shape, checked, described, page, page_of
@@ -28,6 +28,7 @@ class MemberState(Shape):
     source = serializers.ChoiceField(Member.Source.values)  # type: ignore[assignment]
     joined = serializers.BooleanField()
     removed = serializers.BooleanField()
+    excluded = serializers.BooleanField()
     answered = serializers.IntegerField()
     skipped = serializers.IntegerField()
 
@@ -76,7 +77,10 @@ class Members(APIView):
         cursor, limit, skips = query.pop("cursor"), query.pop("limit"), skips_by_member(study)
 
         def state(member: Member) -> dict[str, Any]:
-            return {name: getattr(member, name) for name in ("id", "name", "role", "source", "removed", "answered")} | {
+            return {
+                name: getattr(member, name)
+                for name in ("id", "name", "role", "source", "removed", "excluded", "answered")
+            } | {
                 "pseudonym": study.pseudonym(member.name) if caller.can_manage else None,
                 "joined": member.user_id is not None,
                 "skipped": skips.get(member.pk, 0),

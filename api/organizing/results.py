@@ -16,9 +16,10 @@ from annotation.formats.writers import WRITERS
 from annotation.models import Item, Member, SavedReport
 from annotation.questions.base import SPAN_STYLES
 from annotation.site.responses import attachment, picture
-from annotation.work import downloads, jobs
-from annotation.work.exports import LAYOUTS, Choices
-from annotation.work.reading import stored_items
+from annotation.work import jobs
+from annotation.work.results import downloads, saved
+from annotation.work.results.exports import LAYOUTS, Choices
+from annotation.work.results.reading import stored_items
 from api.authentication import lead_in_study, owner_in_study
 from api.base import Paging, Shape, checked, described, page, page_of
 from api.organizing.jobs import JobState, Preview, Upload, job_reply, load_reply
@@ -36,7 +37,7 @@ class GoldQuery(Paging):
 
 class AnswerQuery(GoldQuery):
     annotator = serializers.CharField(required=False, help_text="As the rows name them.")
-    status = serializers.ChoiceField(["counted", "surplus", "withdrawn"], required=False)
+    status = serializers.ChoiceField(["counted", "surplus", "excluded", "withdrawn"], required=False)
     real_names = serializers.BooleanField(default=False, help_text="For owners. Otherwise annotators have pseudonyms.")
 
 
@@ -47,6 +48,12 @@ class Report(Shape):
     annotators = serializers.IntegerField()
     simulated_annotators = serializers.IntegerField()
     surplus_answers = serializers.IntegerField()
+    design = serializers.DictField()
+    exclusions = serializers.ListField()
+    batches = serializers.ListField()
+    pace = serializers.DictField(allow_null=True)
+    review = serializers.DictField()
+    methods = serializers.CharField(help_text="A paragraph for a paper.")
     questions = serializers.DictField(help_text="As in `goldpanel report --json`.")
 
 
@@ -61,7 +68,9 @@ def _rows(
 ) -> Response:
     study = member.study
     downloads.check_may_name(member, query.get("real_names", False))
-    layout = LAYOUTS[what](study, Choices(query["spans"], query.get("real_names", False)))
+    layout = LAYOUTS[what](
+        study, Choices(query["spans"], query.get("real_names", False), last_fit=bool(query["cursor"]))
+    )
     after, through = query["cursor"], None
     if "item" in query:
         through = Item.objects.of(study).get(key=query["item"]).position
@@ -121,12 +130,18 @@ class Chart(APIView):
     @described(
         "results",
         operation_id="read_chart",
-        parameters=[OpenApiParameter("kind", location="path", enum=["agreement", "distribution"])],
+        parameters=[
+            OpenApiParameter(
+                "kind",
+                location="path",
+                description="`agreement`, `distribution`, `labels`, `confusion`, `pairs`, `by-batch`…",
+            )
+        ],
         responses={(200, "image/svg+xml"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, slug: str, question: str, kind: str) -> HttpResponseBase:
         """A chart of the last report."""
-        return picture(downloads.chart(lead_in_study(request, slug).study, question, kind))
+        return picture(saved.chart(lead_in_study(request, slug).study, question, kind))
 
 
 class Export(APIView):
@@ -135,13 +150,16 @@ class Export(APIView):
         operation_id="export",
         parameters=[
             Writing,
-            OpenApiParameter("what", location="path", enum=[*LAYOUTS, "archive", "study", "report"]),
+            OpenApiParameter("what", location="path", enum=[*LAYOUTS, "archive", "study", "report", "paper"]),
             OpenApiParameter("file_format", location="path", enum=[*WRITERS, "zip", "yaml", "html"]),
         ],
         responses={(200, "*/*"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, slug: str, what: str, file_format: str) -> HttpResponseBase:
-        """Streams `gold`, `answers` or `items` in any data format; or `archive.zip`, `study.yaml` or `report.html`."""
+        """Streams `gold`, `answers` or `items` in any data format.
+
+        Also `archive.zip` and `study.yaml`, and the last report as `report.html` or `paper.zip`.
+        """
         file = downloads.download(
             lead_in_study(request, slug), what, file_format, **checked(Writing, request.query_params)
         )

@@ -18,7 +18,7 @@ from annotation.questions.study_file import (
     read_preset,
     with_changes,
 )
-from annotation.work.progress import study_progress
+from annotation.work.leading.progress import study_progress
 from annotation.work.studies import create_study, free_slug, update_study
 from api.authentication import account, lead_in_study, memberships, owner_in_study
 from api.base import Paging, Shape, checked, described, page, page_of
@@ -36,6 +36,8 @@ class Changes(Shape):
         required=False, allow_blank=True, max_length=LARGEST_STUDY_FILE, trim_whitespace=False
     )
     answers_per_item = serializers.JSONField(required=False, help_text='A number, or "all".')
+    max_answers_per_item = serializers.IntegerField(required=False, help_text="For adaptive overlap; 0 turns it off.")
+    batch_size = serializers.IntegerField(required=False, help_text="0 releases items as they are loaded.")
 
 
 class NewStudy(Changes):
@@ -60,6 +62,7 @@ class Progress(Shape):
     stuck = serializers.IntegerField()
     withdrawn = serializers.IntegerField()
     answers = serializers.IntegerField()
+    answers_left = serializers.IntegerField()
     percent = serializers.IntegerField()
     annotators = serializers.IntegerField()
     warning = serializers.CharField(allow_null=True)

@@ -19,6 +19,10 @@ function textElement(text) {
   return element;
 }
 
+export async function loadTypes({ questions }) {
+  return Object.fromEntries(await Promise.all(questions.map(async ({ type }) => [type, await import(`../questions/${type}.js`)])));
+}
+
 export function buildForm({ show, questions }, types, item, answers, onChange) {
   const texts = Object.fromEntries(show.map((name) => [name, textElement(item[name])]));
   const labelled = (name) => (show.length > 1 ? [make("p", "eyebrow", name), texts[name]] : [texts[name]]);

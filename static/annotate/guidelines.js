@@ -1,5 +1,5 @@
-/** Beside the item where there is room, over it where there is not. Newcomers see them first. */
-export function setUpGuidelines(storage, { isNewcomer, onClose }) {
+/** Beside the item where there is room, over it where there is not. Newcomers see them first, and all see a new version. */
+export function setUpGuidelines(storage, { version, isNewcomer, onClose }) {
   const panel = document.getElementById("guidelines");
   const button = document.getElementById("toggle-guidelines");
   const coversPage = () => !panel.hidden && getComputedStyle(panel).position === "fixed";
@@ -20,6 +20,7 @@ export function setUpGuidelines(storage, { isNewcomer, onClose }) {
   button.addEventListener("click", actions.toggle);
   document.getElementById("close-guidelines").addEventListener("click", actions.close);
   addEventListener("resize", () => setOpen(!panel.hidden));
-  setOpen(storage.get("guidelines") ?? isNewcomer);
+  setOpen(version > (storage.get("guidelinesSeen") ?? 1) || (storage.get("guidelines") ?? isNewcomer));
+  storage.set("guidelinesSeen", version);
   return actions;
 }

@@ -6,12 +6,12 @@ function isTyping({ target, shiftKey }, key) {
 /** Sends each key to the first of `always`, `page` and `form` that wants it. */
 export function listenForKeys({ isCovered, always, page, form }) {
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector(":popover-open")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector(":popover-open, :modal")) return;
     const key = event.key.toLowerCase();
     // On layouts such as Cyrillic or AZERTY, a hotkey is also found by the place of its key.
     const byPlace = /^(?:Digit(\d)|Key([A-Z]))$/.exec(event.code)?.slice(1).join("").toLowerCase();
     const spellings = byPlace && !/^[a-z0-9?]$/.test(key) ? [key, byPlace] : [key];
-    const isOwnButton = event.target.closest("a, button:not(.options button)");
+    const isOwnButton = event.target.closest("a, summary, button:not(.options button)");
     if (isOwnButton && (key === "enter" || key === " ")) return;
     if (event.isComposing || isTyping(event, key)) return;
 

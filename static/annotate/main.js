@@ -1,6 +1,7 @@
 // The flow of the annotator's page: what is shown, what is kept ready, and what lies behind.
 
-import { buildForm } from "./form.js";
+import { setUpFlag } from "./flag.js";
+import { buildForm, loadTypes } from "./form.js";
 import { setUpGuidelines } from "./guidelines.js";
 import { listenForKeys } from "./keys.js";
 import { connect } from "./server.js";
@@ -9,8 +10,7 @@ import * as view from "./view.js";
 
 const config = JSON.parse(document.getElementById("config").textContent);
 const storage = openStorage(config.storagePrefix);
-const types = {};
-await Promise.all(config.questions.map(async ({ type }) => (types[type] = await import(`../questions/${type}.js`))));
+const types = await loadTypes(config);
 
 let offer = null; // the server's last word on what this member holds
 let progress = { answered: config.answered, left: 0 };
@@ -30,6 +30,7 @@ const isTouched = () => form && JSON.stringify(form.answers()) !== untouched;
 function hearOffer(heard) {
   offer = heard;
   progress = heard.progress ?? { ...progress, left: 0 };
+  if (heard.guidelines > config.guidelines) view.notify("guidelines");
   if (heard.status === "surplus" && heard.work.isNew) view.notify("surplus");
   // The item may have gone to someone else, or been answered in another tab. Work in progress is never snatched away.
   const stillHeld = [heard.next, heard.ahead].some((work) => work && work.assignment === current?.assignment);
@@ -84,6 +85,7 @@ function finish(answers) {
     answers,
     // The clock keeps revisions rising across devices, where a counter would not.
     revision: Math.max(shown.revision + 1, Date.now()),
+    guidelines: config.guidelines,
     seconds: Math.round((performance.now() - shownAt) / 100) / 10,
   });
   if (work === current) {
@@ -111,6 +113,7 @@ const actions = {
     if (form) view.showMissing();
   },
   skip: () => shown && shown === current && finish(undefined),
+  flag: setUpFlag(server, { assignment: () => shown?.assignment, onSent: () => view.notify("flagged"), onClose: () => form?.focus() }),
   forward: () => past.includes(shown) && leaveFor(past[past.indexOf(shown) + 1]),
   async back() {
     const place = past.includes(shown) ? past.indexOf(shown) : past.length;
@@ -132,12 +135,12 @@ const actions = {
 };
 
 for (const [name, action] of Object.entries(actions)) document.getElementById(name).addEventListener("click", action);
-const guidelines = setUpGuidelines(storage, { isNewcomer: !config.answered, onClose: () => form?.focus() });
+const guidelines = setUpGuidelines(storage, { version: config.guidelines, isNewcomer: !config.answered, onClose: () => form?.focus() });
 listenForKeys({
   isCovered: guidelines.coversPage,
   always: { "?": guidelines.toggle, escape: guidelines.close },
   page: { enter: actions.submit, x: actions.skip, b: actions.back, n: actions.forward },
-  form: (key, event) => form?.key(key, event),
+  form: (key, event) => form?.key(key, event) || (key === "!" && !actions.flag()), // an option may have that hotkey
 });
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) return (hiddenAt = performance.now());

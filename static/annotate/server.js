@@ -36,13 +36,14 @@ export function connect({ studyUrl, assignmentsUrl }, storage, on) {
       wantsOffer = true;
       run();
     },
+    flag: async (assignment, comment) => !(await call("POST", `${assignmentsUrl}${assignment}/flag/`, { comment })).refused,
     previous: async (before) => (await call("GET", `${studyUrl}previous/${before ? `?before=${before}` : ""}`)).data,
   };
 
   async function deliver(work) {
-    const { assignment, answers, revision, seconds } = work;
+    const { assignment, answers, revision, seconds, guidelines } = work;
     const { refused, data } = answers
-      ? await call("PUT", `${assignmentsUrl}${assignment}/?ahead=1`, { answers, revision, seconds })
+      ? await call("PUT", `${assignmentsUrl}${assignment}/?ahead=1`, { answers, revision, seconds, guidelines })
       : await call("POST", `${assignmentsUrl}${assignment}/skip/?ahead=1`);
     outbox.shift();
     if (refused) on.refusal(work, data.detail);
@@ -53,7 +54,7 @@ export function connect({ studyUrl, assignmentsUrl }, storage, on) {
 
   async function fetchOffer() {
     const { data: next, headers } = await call("POST", `${studyUrl}next/`);
-    const offer = { next, progress: next?.progress, retry_after: Number(headers.get("Retry-After")) };
+    const offer = { next, progress: next?.progress, guidelines: next?.guidelines, retry_after: Number(headers.get("Retry-After")) };
     on.offer(offer);
     if (next) on.offer({ ...offer, ahead: (await call("POST", `${studyUrl}next/?ahead=1`)).data });
     wantsOffer = false;

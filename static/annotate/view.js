@@ -15,7 +15,7 @@ export function showScreen(name, lookingBack = null) {
   Object.assign(heading, { hidden: !lookingBack, textContent: heading.dataset[lookingBack] ?? "" });
   const label = element("submit").firstElementChild;
   label.textContent = label.dataset[lookingBack === "answered" ? "change" : "new"];
-  element("submit").hidden = name !== "item";
+  element("submit").hidden = element("flag").hidden = name !== "item";
   element("skip").hidden = name !== "item" || Boolean(lookingBack);
   element("forward").hidden = !lookingBack;
   element("missing").hidden = true;
@@ -61,5 +61,5 @@ export function notify(name, detail) {
 }
 
 export function clearNotices() {
-  for (const name of ["refused", "surplus", "discarded", "first"]) notice(name).hidden = true;
+  for (const name of ["refused", "surplus", "discarded", "first", "flagged"]) notice(name).hidden = true;
 }

@@ -9,7 +9,7 @@ import pytest
 from annotation.errors import InputError
 from annotation.questions import QUESTION_TYPES
 from annotation.questions.definition import Definition, gold_columns
-from annotation.reports.report import AnsweredItem, question_reports
+from tests.helpers import reports_on
 
 TEXTS = {"text": "uno 😂 due"}
 CASES = {
@@ -117,8 +117,8 @@ def test_gold_does_not_depend_on_who_came_first(kind):
 def test_each_measure_has_a_value_or_a_reason(kind, people):
     values = CASES[kind]["values"]
     panels = (values[:people], [values[1]] * people, [values[0]] * people)
-    items = [AnsweredItem(TEXTS, None, {f"a{n}": {"q": value} for n, value in enumerate(panel)}) for panel in panels]
-    report = json.loads(json.dumps(question_reports(study(kind), items)["q"], allow_nan=False))
+    items = [(TEXTS, None, {f"a{n}": {"q": value} for n, value in enumerate(panel)}) for panel in panels]
+    report = json.loads(json.dumps(reports_on(study(kind), items)["q"], allow_nan=False))
     assert report["answers"] == 3 * people
     assert set(report["headline"]) <= report["measures"].keys()
     for measure in report["measures"].values():

@@ -6,8 +6,7 @@ from annotation.errors import InputError
 from annotation.questions.answers import clean_answers
 from annotation.questions.gold import item_gold
 from annotation.questions.study_file import parse_study, read_preset
-from annotation.reports.report import AnsweredItem, question_reports
-from tests.helpers import MIXED_ITEM, MIXED_STUDY, NO, YES
+from tests.helpers import MIXED_ITEM, MIXED_STUDY, NO, YES, reports_on
 
 HATE = read_preset("hate-rationale")
 MIXED = parse_study(MIXED_STUDY, "mixed.yaml")
@@ -72,6 +71,6 @@ def test_each_output_follows_its_own_median_rating():
 
 def test_agreement_counts_only_those_who_were_asked():
     panels = [(YES, YES, NO), (YES, NO, NO), (NO, NO, NO), (YES, LATER, NO)]
-    items = [AnsweredItem(FIELDS, None, dict(zip("abc", panel, strict=True))) for panel in panels]
-    f1 = question_reports(HATE, items)["rationale"]["measures"]["span_f1"]
+    items = [(FIELDS, None, dict(zip("abc", panel, strict=True))) for panel in panels]
+    f1 = reports_on(HATE, items)["rationale"]["measures"]["span_f1"]
     assert (f1["value"], f1["used"], f1["left_out"]) == (pytest.approx((1 + 2 * 2 / 9) / 2), 2, 1)

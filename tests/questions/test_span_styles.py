@@ -2,7 +2,7 @@ import pytest
 
 from annotation.errors import InputError
 from annotation.questions.definition import Definition
-from annotation.reports.report import AnsweredItem, question_reports
+from tests.helpers import reports_on
 
 STUDY = Definition(questions=[{"name": "q", "type": "spans", "options": ["per", "loc"]}])
 [QUESTION] = STUDY.questions
@@ -30,7 +30,5 @@ def test_labels_are_checked_aggregated_apart_and_measured():
         QUESTION.clean([{"start": 0, "end": 3}], TEXTS)
     other = [ADA | {"end": 3}, PARIS | {"label": "per"}]
     assert QUESTION.gold([[ADA, PARIS], other], TEXTS)[0] == [ADA, PARIS, PARIS | {"label": "per"}]
-    measures = question_reports(STUDY, [AnsweredItem(TEXTS, None, {"a": {"q": [ADA, PARIS]}, "b": {"q": other}})])["q"][
-        "measures"
-    ]
+    measures = reports_on(STUDY, [(TEXTS, None, {"a": {"q": [ADA, PARIS]}, "b": {"q": other}})])["q"]["measures"]
     assert (measures["span_f1"]["value"], measures["span_f1_labelled"]["value"]) == pytest.approx((16 / 22, 6 / 22))

@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotation.questions.definition import Definition
 from annotation.stats.aggregation import dawid_skene as dawid_skene_module
 from annotation.stats.aggregation import em
 from annotation.stats.aggregation.dawid_skene import PRIOR_UNITS, SMOOTHING, dawid_skene
 from annotation.stats.aggregation.mace import PRIOR_GUESSES, mace
-from annotation.stats.aggregation.stopping import DEFAULT_CONFIDENCE, stopping_confidence
 from tests.stats.published import FLEISS, KRIPPENDORFF, long_form
+
+DEFAULT_CONFIDENCE = Definition.model_fields["confidence"].default
 
 both_models = pytest.mark.parametrize("model", [dawid_skene, mace])
 tables = st.lists(st.lists(st.sampled_from([0, 1, 2, "."]), min_size=4, max_size=4), max_size=8)
@@ -194,7 +196,7 @@ def replay(answers, seed):
     asked = np.full(len(most), 3)
     while True:
         collected = dense(*(column[arrival <= asked[unit]] for column in answers))
-        unsure = (stopping_confidence(*collected) < DEFAULT_CONFIDENCE) & (asked < most)
+        unsure = (dawid_skene(*collected).confidence < DEFAULT_CONFIDENCE) & (asked < most)
         if not unsure.any():
             return collected
         asked += unsure
@@ -210,5 +212,5 @@ def test_adaptive_overlap_matches_majority_vote_from_55_percent_of_the_answers(s
 
 
 def test_split_items_stay_open_and_agreed_ones_stop():
-    confident = stopping_confidence(*answers_of("000 111 " * 10 + "001 010 100 01. 1..")) >= DEFAULT_CONFIDENCE
+    confident = dawid_skene(*answers_of("000 111 " * 10 + "001 010 100 01. 1..")).confidence >= DEFAULT_CONFIDENCE
     assert confident.tolist() == [True] * 20 + [False] * 5

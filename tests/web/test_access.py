@@ -25,10 +25,18 @@ IN_STUDY = [
     ("get", "items", [], "lead"),
     ("post", "items", [], "lead"),
     ("get", "people", [], "lead"),
+    *(("get", name, [], "lead") for name in ("trends", "labels", "annotators", "gold", "paper", "review")),
+    *((method, "annotator", ["MEMBER"], "lead") for method in ("get", "post")),
+    *((method, "item", [1], "lead") for method in ("get", "post")),
+    *(("post", name, [], "lead") for name in ("release-batch", "choose-method")),
+    *(("get", f"api-{name}", [], "lead") for name in ("decisions", "flags", "batches", "guidelines")),
+    *(("post", f"api-{name}", [], "lead") for name in ("decisions", "undo", "ask-again", "resolve-flags", "batches")),
+    *((method, "api-exclusion", ["MEMBER"], "lead") for method in ("put", "delete")),
+    ("patch", "api-methods", [], "lead"),
     ("get", "export", [], "lead"),
     *(
         ("get", "download", name.split("."), "lead")
-        for name in ("gold.jsonl", "answers.csv", "items.tsv", "study.yaml", "report.html")
+        for name in ("gold.jsonl", "answers.csv", "items.tsv", "study.yaml", "report.html", "paper.zip")
     ),
     *(
         ("get", f"api-{name}", [], "lead")
@@ -50,7 +58,7 @@ IN_STUDY = [
     ("get", "load", ["JOB"], "owner"),
     *((method, name, [], "owner") for method in ("get", "post") for name in ("add-items", "add-answers", "settings")),
 ]
-ON_ASSIGNMENT = [("put", "api-submit"), ("post", "api-skip")]
+ON_ASSIGNMENT = [("put", "api-submit"), ("post", "api-skip"), ("post", "api-flag")]
 
 
 def route_names(patterns):
@@ -97,14 +105,16 @@ def test_an_assignment_is_only_its_holders(study, method, name):
     url = reverse(name, args=[queue.take_next(holder.member).next["assignment"]])
 
     def status(client, url=url):
-        return getattr(client, method)(url, {"answers": NO}, content_type="application/json").status_code
+        return getattr(client, method)(
+            url, {"answers": NO, "comment": "Odd"}, content_type="application/json"
+        ).status_code
 
     others = [browser_of(study, role, role) for role in RANKS] + [
         script_of(study, "script"),
         browser_of(make_study(slug="elsewhere"), "o", "owner"),
     ]
     assert [status(client) for client in others] == [404] * 5
-    assert (status(Client()), status(holder, reverse(name, args=[10**30])), status(holder)) == (401, 404, 200)
+    assert (status(Client()), status(holder, reverse(name, args=[10**30])), status(holder) // 100) == (401, 404, 2)
 
 
 def test_ids_from_another_study_reach_nothing(study):

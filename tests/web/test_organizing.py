@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.models import Item, Study
-from annotation.work.reporting import study_report
+from annotation.work.results.reporting import study_report
 from tests.helpers import MIXED_STUDY, NO, YES, add_answers, exported, json_lines, make_study
 from tests.web.conftest import browser_of
 

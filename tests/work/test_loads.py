@@ -5,11 +5,11 @@ import pytest
 from annotation.errors import InputError
 from annotation.models import Assignment, Item, Member, Study
 from annotation.work import queue
-from annotation.work.exports import export
 from annotation.work.loading import summary
 from annotation.work.loading.answers import AnswersLoad
 from annotation.work.loading.items import load_items
-from annotation.work.reporting import study_report
+from annotation.work.results.exports import export
+from annotation.work.results.reporting import study_report
 from tests.helpers import (
     MIXED_ITEM,
     MIXED_STUDY,

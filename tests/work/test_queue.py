@@ -7,8 +7,9 @@ from django.db.models import F
 
 from annotation.models import Assignment, Item, Member, Revision
 from annotation.questions.study_file import with_changes
-from annotation.work import items, members, queue
-from annotation.work.progress import study_progress
+from annotation.work import members, queue
+from annotation.work.leading import items
+from annotation.work.leading.progress import study_progress
 from annotation.work.studies import update_study
 from tests.helpers import NO, YES, add_answers, add_items, annotators, answer_next, exported, make_study, text_of, texts
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from annotation.errors import InputError
-from annotation.work.reporting import study_report
+from annotation.work.results.reporting import study_report
 from tests.helpers import add_answers, add_items, exported, make_study, parse_lines
 
 pytestmark = pytest.mark.django_db
@@ -46,13 +46,21 @@ def labelled(folder, question):
 def check_icc(measures, expected):
     for name, form in expected.items():
         measure = measures[f"icc_{name[4]}_{name[6]}"]
-        assert (measure["value"], *measure["ci95"]) == pytest.approx(
+        assert (measure["value"], *measure.get("ci95_f", measure["ci95"])) == pytest.approx(
             (form["value"], *form["ci95"]["R psych 2.6.1"]), abs=1e-9
         )
 
 
 @pytest.mark.parametrize(
-    "name", ["textbook/fleiss1971", "textbook/krippendorff_4x12", "labels/snow_rte", "labels/bluebirds"]
+    "name",
+    [
+        "textbook/fleiss1971",
+        "textbook/krippendorff_4x12",
+        "labels/snow_rte",
+        "labels/bluebirds",
+        "labels/snow_wsd",
+        "labels/figure8_relex",
+    ],
 )
 def test_choices(shared_data, name):
     assert values(labelled(shared_data / name, None), "q") == nominal_values(expected_in(shared_data / name))

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 from annotation.errors import InputError
 from annotation.models import Item, Member, Revision, Study
 from annotation.reports.analysis import analyze_table
-from annotation.work import items, members, queue
+from annotation.work import members, queue
 from annotation.work.archive.writing import write_archive
-from annotation.work.exports import export
+from annotation.work.leading import items
 from annotation.work.loading.importing import import_study
-from annotation.work.reporting import study_report
+from annotation.work.results.exports import export
+from annotation.work.results.reporting import study_report
 from tests.formats.test_items import awkward_text
 from tests.helpers import NO, YES, add_answers, add_items, annotators, answer_next, exported, make_study, table_of
 

@@ -12,11 +12,12 @@ from annotation.management.plain import (
     PlainCommand,
     add_inference_options,
     add_reading_options,
+    add_report_options,
     format_of,
     guidance_from,
     table_from,
 )
-from annotation.reports.analysis import analyze_table
+from annotation.reports.analysis import METHODS, analyze_table
 
 
 class Command(PlainCommand):
@@ -24,13 +25,19 @@ class Command(PlainCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path, help="a table, long or wide, or another tool’s export")
-        parser.add_argument("--json", action="store_true")
-        parser.add_argument("--html", metavar="FILE", type=Path, help="also write one self-contained page with charts")
+        add_report_options(parser)
         parser.add_argument(
             "--gold", metavar="FILE", type=Path, help="also write gold: as JSON Lines, or as its name says"
         )
-        parser.add_argument("--method", choices=["majority"], default="majority", help="how gold is found")
-        parser.add_argument("--items", metavar="FILE", type=Path, help="ids and texts, if the answers have no texts")
+        parser.add_argument(
+            "--method",
+            choices=METHODS,
+            action="append",
+            default=[],
+            help="how gold is found, for the questions that can use it",
+        )
+        parser.add_argument("--exclude", metavar="NAME", action="append", default=[], help="leave an annotator out")
+        parser.add_argument("--items", metavar="FILE", type=Path, help="ids with their texts, truth or other fields")
         add_inference_options(parser)
         add_reading_options(parser)
 
@@ -43,17 +50,15 @@ class Command(PlainCommand):
         with ExitStack() as stack:
             table = stack.enter_context(table_from(options))
             items = options["items"] and stack.enter_context(Table(options["items"], str(options["items"])))
-            analysis = analyze_table(table, guidance_from(options), items)
+            analysis = analyze_table(
+                table, guidance_from(options), items, methods=options["method"], exclude=options["exclude"]
+            )
         if options["gold"]:
             rows = list(analysis.gold_rows())
             self.write(
                 options["gold"],
                 WRITERS[format_of(options["gold"])].write(columns_of(rows), rows),
             )
-        if options["html"]:
-            self.write(options["html"], [analysis.html().encode()])
         if options["json"]:
             self.note("\n".join(analysis.report["assumed"]))
-            self.say_json(analysis.report)
-        else:
-            self.say(repr(analysis))
+        self.give_report(analysis.report, options)

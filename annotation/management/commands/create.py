@@ -3,7 +3,14 @@ from pathlib import Path
 from typing import Any
 
 from annotation.management.base import GoldpanelCommand
-from annotation.management.plain import add_inference_options, add_reading_options, guidance_from, table_from
+from annotation.management.plain import (
+    add_inference_options,
+    add_reading_options,
+    add_setting_options,
+    guidance_from,
+    settings_from,
+    table_from,
+)
 from annotation.questions.study_file import PRESETS, read_preset, read_study_file, with_changes
 from annotation.work.loading.importing import import_study
 from annotation.work.studies import create_study
@@ -20,13 +27,12 @@ class Command(GoldpanelCommand):
         source.add_argument(
             "--from", dest="file", metavar="FILE", type=Path, help="answers, another tool’s export, or an archive"
         )
-        parser.add_argument("--answers-per-item", metavar="N", help="a number, or “all” for every annotator")
-        parser.add_argument("--title")
+        add_setting_options(parser)
         add_reading_options(parser)
         add_inference_options(parser)
 
     def handle(self, *arguments: Any, **options: Any) -> None:
-        changes = {name: options[name] for name in ("answers_per_item", "title")}
+        changes = settings_from(options)
         if options["file"]:
             with self.loading() as progress, table_from(options) as table:
                 imported = import_study(options["slug"], table, progress, guidance=guidance_from(options), **changes)

@@ -8,7 +8,7 @@ from annotation.management.base import StudyCommand
 from annotation.management.plain import format_of
 from annotation.models import Study
 from annotation.questions.base import SPAN_STYLES
-from annotation.work.exports import LAYOUTS, export
+from annotation.work.results.exports import LAYOUTS, export
 
 
 class Command(StudyCommand):

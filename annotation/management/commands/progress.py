@@ -4,8 +4,8 @@ from typing import Any
 
 from annotation.management.base import StudyCommand
 from annotation.models import Study
-from annotation.reports.text import as_table, progress_lines
-from annotation.work.progress import Standing, skips_by_member
+from annotation.reports.rendering.text import as_table, progress_lines
+from annotation.work.leading.progress import Standing, skips_by_member
 
 MOST_STUCK_SHOWN = 20
 
@@ -28,7 +28,7 @@ class Command(StudyCommand):
             (
                 member.name,
                 study.pseudonym(member.name),
-                "removed" if member.removed else member.role,
+                "excluded" if member.excluded else "removed" if member.removed else member.role,
                 member.source,
                 member.answered,
                 skips.get(member.pk, 0),

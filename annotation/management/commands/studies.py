@@ -2,7 +2,7 @@ from typing import Any
 
 from annotation.management.base import GoldpanelCommand
 from annotation.models import Study
-from annotation.reports.text import as_table
+from annotation.reports.rendering.text import as_table
 
 
 class Command(GoldpanelCommand):

@@ -3,7 +3,7 @@ from typing import Any
 
 from annotation.management.base import StudyCommand
 from annotation.models import Study
-from annotation.work.items import withdraw
+from annotation.work.leading.items import withdraw
 
 
 class Command(StudyCommand):

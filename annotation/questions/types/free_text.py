@@ -2,13 +2,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import orjson
+
 from annotation.errors import InputError
 from annotation.i18n import gettext as _
 from annotation.questions.base import Findings, Question, Texts
-from annotation.questions.types.categorical import nominal_measures
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from annotation.questions.given import Given
+    from annotation.stats.comparison import Comparison
 
 LONGEST = 100_000
 COMMONEST_SHOWN = 10
@@ -34,14 +36,25 @@ class FreeText(Question):
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
         return cells[0] or " / ".join(dict.fromkeys(cells[1]))
 
-    def findings(self, answers: "pd.DataFrame") -> Findings:
-        texts = answers["value"].tolist()
-        # Chance agreement on free text is next to nothing, and a tally of every distinct text would be huge.
-        place_in_unit = answers.groupby("unit")["value"].transform(lambda values: values.factorize()[0])
+    @property
+    def is_reviewed(self) -> bool:
+        return self.required  # optional comments nearly always differ
+
+    def comparison(self, given: "Given") -> "Comparison":
+        from annotation.stats.comparison import FreeTexts
+
+        return FreeTexts.of(given.panel, given.code)
+
+    def findings(self, given: "Given", comparison: Any) -> Findings:
+        from annotation.stats.bootstrap import mean_of_units
+
         return Findings(
-            measures={"observed_agreement": nominal_measures(answers, place_in_unit)["observed_agreement"]},
+            measures={"observed_agreement": mean_of_units(given.panel, comparison.closeness)},
             headline=("observed_agreement",),
-            distribution_title=_("Commonest answers"),
-            distribution=Counter(texts).most_common(COMMONEST_SHOWN),
-            notes=[_("Two answers agree only if they are the same to the letter.")],
+            variants=[_("Two answers agree only if they are the same to the letter.")],
+            amounts=(_("Characters written"), given.numbers(len, float)),
         )
+
+    def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
+        commonest = Counter(given.code.tolist()).most_common(COMMONEST_SHOWN)
+        return _("Commonest answers"), [(orjson.loads(given.values[code]), count) for code, count in commonest]

@@ -9,7 +9,8 @@ from annotation.questions.types.categorical import nominal_measures
 from annotation.questions.types.options import WithOptions
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from annotation.questions.given import Given
+    from annotation.stats.comparison import Comparison
 
 
 class MultiChoice(WithOptions):
@@ -38,13 +39,29 @@ class MultiChoice(WithOptions):
         return chosen, tied, votes, {key: count / len(values) for key, count in votes.items()}
 
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
-        return ", ".join(self._labels[key] for key, share in (cells[3] or {}).items() if share >= 0.5)
+        leading = [key for key, share in cells[3].items() if share >= 0.5] if cells[0] is None else cells[0]
+        return ", ".join(self._pictured[key] for key in leading)
 
-    def findings(self, answers: "pd.DataFrame") -> Findings:
+    def labels_in(self, value: list[str]) -> Sequence[str]:
+        return value
+
+    def comparison(self, given: "Given") -> "Comparison":
+        from annotation.stats.comparison import Sets
+
+        return Sets(given.panel, given.code, given.indicators([*self._labels], self.labels_in))
+
+    def findings(self, given: "Given", comparison: Any) -> Findings:
+        from annotation.stats.kappa import kappa_by_label
+
         return Findings(
-            measures=nominal_measures(answers, [repr(value) for value in answers["value"]]),
-            headline=("fleiss_kappa", "alpha_nominal", "observed_agreement"),
-            distribution_title=_("Times chosen"),
-            distribution=self._counted(Counter(key for value in answers["value"] for key in value)),
-            notes=[_("Two answers agree only if they choose exactly the same options.")],
+            measures={"alpha_masi": comparison.overall()} | nominal_measures(given, given.code),
+            headline=("alpha_masi", "fleiss_kappa", "observed_agreement"),
+            variants=[
+                _("Only alpha with MASI gives credit for a partial match. The other measures ask for the same set.")
+            ],
+            by_label=("fleiss_kappa", kappa_by_label(given.panel, self._chosen(given))),
+            amounts=(_("Options chosen"), given.numbers(len, float)),
         )
+
+    def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
+        return _("Times chosen"), self._counted(given)

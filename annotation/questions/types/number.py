@@ -10,7 +10,9 @@ from annotation.i18n import gettext as _
 from annotation.questions.base import Breakdown, Findings, Question, Texts
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from annotation.questions.given import Given
+    from annotation.stats.comparison import Comparison
+    from annotation.stats.estimate import Floats, Ints
 
 LARGEST = 10**15
 BINS = 10
@@ -26,6 +28,7 @@ class Number(Question):
     changeable = Question.changeable | {"level"}
     can_tie = False
     gold_suffixes = ("median",)
+    methods = ("mean",)
 
     @model_validator(mode="after")
     def _check_limits(self) -> Self:
@@ -54,15 +57,25 @@ class Number(Question):
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
         return f"{cells[0]:.3g}"
 
-    def findings(self, answers: "pd.DataFrame") -> Findings:
+    def in_words(self, value: float, texts: Texts) -> str:
+        return str(value)
+
+    def comparison(self, given: "Given") -> "Comparison":
+        import numpy as np
+
+        from annotation.stats.comparison import Numbers
+
+        values = np.fromiter(given.distinct(), float)
+        return Numbers.of(given.panel, given.code, values, self.max - self.min if self.is_bounded else None)
+
+    def findings(self, given: "Given", comparison: Any) -> Findings:
         from annotation.stats.alpha import alpha
         from annotation.stats.icc import intraclass
-        from annotation.stats.tally import Tally
 
-        ratings = answers["value"].astype(float)
-        tally = Tally.of(answers["unit"], ratings, answers["item"])
+        panel, ratings = given.panel, given.numbers(float, float)
+        tally = given.tally(ratings)
         alphas = alpha(tally, *dict.fromkeys((self.level, "ordinal", "interval", "nominal")))
-        icc = intraclass(answers["unit"], answers["annotator"], ratings)
+        icc = intraclass(panel.unit, panel.annotator, ratings)
         shared = tally.answers[tally.answers >= 2].sum()
         model = 2 if icc.block_ratings > shared / 2 else 1
         notes = []
@@ -72,20 +85,27 @@ class Number(Question):
                 "annotators that holds %(block)d of the %(shared)d shared ratings. ICC(1) and alpha use them all."
             )
             notes.append(note % {"annotators": icc.block_annotators, "block": icc.block_ratings, "shared": shared})
-        breakdowns = {"annotators": _means(ratings, answers["annotator"], _("Ratings by annotator"), _("Annotator"))}
+        breakdowns = {
+            "annotators": _means(ratings, panel.annotator, given.annotators, _("Ratings by annotator"), _("Annotator"))
+        }
         if self.per == "output":
             caution = _("Plain means. They do not show that one system is reliably better than another.")
-            breakdowns["systems"] = _means(ratings, answers["system"], _("Ratings by system"), _("System"), caution)
+            breakdowns["systems"] = _means(
+                ratings, given.system[panel.unit], given.systems, _("Ratings by system"), _("System"), caution
+            )
         return Findings(
             measures={f"alpha_{level}": estimate for level, estimate in alphas.items()} | icc.forms,
             headline=(f"alpha_{self.level}", f"icc_{model}_1", f"icc_{model}_k"),
-            distribution_title=_("Ratings given"),
-            distribution=self._histogram(ratings),
+            amounts=(_("Rating"), ratings),
             breakdowns=breakdowns,
-            notes=notes,
+            variants=notes,
+            details={name: {"ci95_f": bounds} for name, bounds in icc.f_intervals.items()},
         )
 
-    def _histogram(self, ratings: "pd.Series") -> list[tuple[str, int]]:
+    def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
+        return _("Ratings given"), self._histogram(given.numbers(float, float))
+
+    def _histogram(self, ratings: "Floats") -> list[tuple[str, int]]:
         import numpy as np
 
         counts, edges = np.histogram(ratings, BINS)
@@ -94,7 +114,11 @@ class Number(Question):
         ]
 
 
-def _means(ratings: "pd.Series", groups: "pd.Series", title: str, group: str, note: str = "") -> Breakdown:
-    table = ratings.groupby(groups).agg(["count", "mean", "std"])
-    rows = [(name, count, mean, sd if count > 1 else None) for name, count, mean, sd in table.itertuples()]
+def _means(
+    ratings: "Floats", groups: "Ints", names: Sequence[str], title: str, group: str, note: str = ""
+) -> Breakdown:
+    from annotation.stats.panel import spreads
+
+    described = zip(names, *(each.tolist() for each in spreads(groups, ratings, len(names))), strict=True)
+    rows = [(name, int(count), mean, sd if count > 1 else None) for name, count, mean, sd in described if count]
     return Breakdown(title, (group, _("Ratings"), _("Mean"), _("SD")), rows, note)

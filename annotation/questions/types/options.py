@@ -1,9 +1,8 @@
 """Questions whose answers name options."""
 
 import re
-from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +10,9 @@ from annotation.errors import InputError, quote, quote_all
 from annotation.formats.cells import as_json, as_number
 from annotation.i18n import gettext as _
 from annotation.questions.base import Question, Settings
+
+if TYPE_CHECKING:
+    from annotation.questions.given import Given
 
 PAGE_KEYS = "bnx? "
 """Back, next, skip, guidelines and mark."""
@@ -81,8 +83,20 @@ class WithOptions(Question):
     def meaning(self) -> Any:
         return super().meaning(), sorted(self._labels)
 
-    def _counted(self, counts: Mapping[str, int]) -> list[tuple[str, int]]:
-        return [(f"{option.shown} {option.emoji}".strip(), counts.get(option.key, 0)) for option in self.options]
+    def all_labels(self) -> dict[str, str]:
+        return self._pictured
+
+    @cached_property
+    def _pictured(self) -> dict[str, str]:
+        return {option.key: f"{option.shown} {option.emoji}".strip() for option in self.options}
+
+    def _chosen(self, given: "Given") -> Any:
+        """Units × options: how often each was chosen."""
+        chosen = given.indicators([*self._labels], self.labels_in)
+        return given.summed(given.panel.unit, len(given.subject), chosen)
+
+    def _counted(self, given: "Given") -> list[tuple[str, int]]:
+        return list(zip(self._pictured.values(), map(int, self._chosen(given).sum(axis=0)), strict=True))
 
     def _clean_key(self, key: Any) -> str:
         if not isinstance(key, str) or key not in self._labels:

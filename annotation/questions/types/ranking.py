@@ -1,13 +1,17 @@
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Self
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, model_validator
 
 from annotation.errors import InputError, quote_all
 from annotation.i18n import gettext as _
-from annotation.questions.base import Texts
+from annotation.questions.base import Findings, Texts
 from annotation.questions.types.categorical import Categorical
+
+if TYPE_CHECKING:
+    from annotation.questions.given import Given
 
 
 class Ranking(Categorical):
@@ -47,5 +51,27 @@ class Ranking(Categorical):
         # The points go with the Borda order, so that a tie in it stays visible.
         return *self._majority(values), order, {key: points[key] for key in order}
 
-    def _distribution_title(self) -> str:
-        return _("First choices")
+    def in_words(self, value: list[str], texts: Texts) -> str:
+        return " › ".join(self._pictured[key] for key in value)
+
+    def findings(self, given: "Given", comparison: Any) -> Findings:
+        from annotation.stats.bootstrap import mean_of_units
+        from annotation.stats.distances import Squared, alpha_by_distance
+
+        panel, keys = given.panel, [*self._labels]
+        differing = Squared(given.indicators(keys, list)).summed(panel.unit, given.code) / panel.others
+        points = given.vectors(keys, lambda value: zip(value, range(self.top, 0, -1), strict=True))
+        found = super().findings(given, comparison)
+        return replace(
+            found,
+            measures=found.measures
+            | {
+                "top_k_overlap": mean_of_units(panel, 1 - differing / (2 * self.top)),
+                "alpha_rank": alpha_by_distance(panel, given.code, Squared(points)),
+            },
+            headline=(*found.headline[:-2], "alpha_rank", "top_k_overlap"),
+            variants=[_("The rank-aware alpha and the top-k overlap use whole rankings; all else uses first choices.")],
+        )
+
+    def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
+        return _("First choices"), self._counted(given)

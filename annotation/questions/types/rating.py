@@ -12,7 +12,7 @@ from annotation.questions.types.number import Number
 from annotation.questions.types.options import DIGITS
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from annotation.stats.estimate import Floats
 
 MOST_POINTS = 101
 MOST_BUTTONS = 11
@@ -63,14 +63,25 @@ class Rating(Number):
     def labels(self) -> dict[str, str]:
         return {str(point): f"{point} {self.anchors.get(point, '')}".strip() for point in self.points}
 
+    def all_labels(self) -> dict[str, str]:
+        return self.labels() if self.buttons else {}
+
+    def in_words(self, value: float, texts: Texts) -> str:
+        return self.labels()[str(value)]
+
+    def truth_key(self, cell: Any) -> str | None:
+        point = self.from_cell(cell, {})
+        return str(int(point)) if type(point) in (int, float) and point in self.points else None
+
     def gold_keys(self, values: Sequence[int]) -> set[str]:
         return {str(statistics.median_low(values)), str(statistics.median_high(values))}
 
-    def _histogram(self, ratings: "pd.Series") -> list[tuple[str, int]]:
+    def _histogram(self, ratings: "Floats") -> list[tuple[str, int]]:
         if self.buttons:
             return [(label, int((ratings == int(key)).sum())) for key, label in self.labels().items()]
         width = -(-len(self.points) // MOST_BUTTONS)
         bins = [self.points[start : start + width] for start in range(0, len(self.points), width)]
         return [
-            ("–".join(map(str, sorted({run[0], run[-1]}))), int(ratings.between(run[0], run[-1]).sum())) for run in bins
+            ("–".join(map(str, sorted({run[0], run[-1]}))), int(((run[0] <= ratings) & (ratings <= run[-1])).sum()))
+            for run in bins
         ]

@@ -1,4 +1,4 @@
-from collections import Counter
+from array import array
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -7,15 +7,14 @@ from pydantic import Field
 from annotation.errors import InputError, quote
 from annotation.formats.cells import as_json
 from annotation.i18n import gettext as _
-from annotation.questions.base import Findings, Texts
+from annotation.questions.base import Findings, Outcome, Texts
 from annotation.questions.types import span_styles
 from annotation.questions.types.options import Option, WithOptions
 from annotation.stats import characters
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from annotation.stats.estimate import Estimate
+    from annotation.questions.given import Given
+    from annotation.stats.comparison import Comparison
 
 MOST_SPANS = 10_000
 LAST_OFFSET = 5_000_000
@@ -43,6 +42,7 @@ class Spans(WithOptions):
     gold_suffixes = ("text",)
     can_tie = False
     marks_text = True
+    methods = ("union", "majority", "intersection")
 
     @property
     def target(self) -> str:
@@ -102,43 +102,67 @@ class Spans(WithOptions):
     def exported(self, value: Value, texts: Texts, spans: str) -> Any:
         return STYLES[spans](value, texts.get(self.target) or "") if spans in STYLES else value
 
-    def findings(self, answers: "pd.DataFrame") -> Findings:
-        measures = self._agreement(answers, _characters)
-        if not self.options:
-            sizes = Counter(min(len(value), 4) for value in answers["value"])
-            names = [_("No span"), _("1 span"), _("2 spans"), _("3 spans"), _("4 or more")]
-            distribution = [(name, sizes[size]) for size, name in enumerate(names)]
-            return Findings(measures, ("span_f1", "char_alpha", "char_agreement"), _("Spans per answer"), distribution)
-        return Findings(
-            measures=measures | {"span_f1_labelled": self._labelled_f1(answers)},
-            headline=("span_f1_labelled", "span_f1", "char_alpha"),
-            distribution_title=_("Spans by label"),
-            distribution=self._counted(Counter(span["label"] for value in answers["value"] for span in value)),
-            notes=[_("Only “Span F1 (same label)” looks at the labels.")],
+    def in_words(self, value: Value, texts: Texts) -> str:
+        text = texts.get(self.target) or ""
+        return ", ".join(
+            f"“{text[span['start'] : span['end']]}” {self._pictured.get(span.get('label', ''), '')}".strip()
+            for span in value
         )
 
-    def _agreement(self, answers: "pd.DataFrame", as_set: Callable[[Value], int]) -> "dict[str, Estimate]":
-        from annotation.stats.spans import MarkedText, span_agreement
+    def overruled(self, cells: tuple[Any, ...], value: Value, texts: Texts) -> tuple[Any, ...]:
+        return self.gold([value], texts)
 
-        units: dict[int, MarkedText] = {}
-        columns = (answers[name].tolist() for name in ("unit", "item", "value", "texts"))
-        for unit, item, value, texts in zip(*columns, strict=True):
-            if unit not in units:
-                units[unit] = MarkedText(item, len(texts.get(self.target) or ""), [])
-            units[unit].marks.append(as_set(value))
-        return span_agreement(list(units.values()))
+    def size_of(self, texts: Texts) -> float:
+        return len(texts.get(self.target) or "")
 
-    def _labelled_f1(self, answers: "pd.DataFrame") -> "Estimate":
-        """Each label gets a copy of the text to itself, one after another."""
-        width = max((span["end"] for value in answers["value"] for span in value), default=0)
-        starts = {key: number * width for number, key in enumerate(self._labels)}
+    def marks(self, value: Value) -> Sequence[tuple[str, int, int]]:
+        return [(self.target, span["start"], span["end"]) for span in value]
 
-        def as_set(value: Value) -> int:
-            return characters.from_ranges(
-                (starts[span["label"]] + span["start"], starts[span["label"]] + span["end"]) for span in value
-            )
+    def labels_in(self, value: Value) -> Sequence[str]:
+        return [*{span["label"] for span in value}]
 
-        return self._agreement(answers.assign(texts=[{}] * len(answers)), as_set)["span_f1"]
+    def comparison(self, given: "Given") -> "Comparison":
+        import numpy as np
+
+        from annotation.stats.panel import runs
+        from annotation.stats.spans import MarkedTexts, Marks
+
+        places = {key: place for place, key in enumerate(self._labels)}
+        flat = array("q")
+        for code, value in enumerate(given.distinct()):
+            for span in value:
+                flat.extend((code, span["start"], span["end"], places[span["label"]] if places else 0))
+        spans = np.asarray(flat).reshape(-1, 4)
+        counts = np.bincount(spans[:, 0], minlength=len(given.values))
+        rows = runs((np.cumsum(counts) - counts)[given.code], counts[given.code])
+        marks = Marks(np.repeat(np.arange(len(given.code)), counts[given.code]), *spans[rows, 1:].T)
+        return MarkedTexts(given.panel, marks, given.size, bool(places))
+
+    def findings(self, given: "Given", comparison: Any) -> Findings:
+        measures, amounts = comparison.agreement(), (_("Characters marked"), comparison.characters)
+        if not self.options:
+            return Findings(measures, ("span_f1", "char_alpha", "char_agreement"), amounts=amounts)
+        return Findings(
+            measures=measures,
+            headline=("span_f1_labelled", "span_f1", "char_alpha"),
+            variants=[_("Only “Span F1 (same label)” looks at the labels.")],
+            by_label=("span_f1_pooled", comparison.by_label(len(self.options))),
+            amounts=amounts,
+        )
+
+    def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
+        import numpy as np
+
+        if self.options:
+            used = given.indicators([*self._labels], lambda value: (span["label"] for span in value))
+            counts = np.bincount(given.code, minlength=len(given.values)) @ used
+            return _("Spans by label"), list(zip(self._pictured.values(), map(int, counts), strict=True))
+        names = [_("No span"), _("1 span"), _("2 spans"), _("3 spans"), _("4 or more")]
+        counts = np.bincount(np.minimum(given.numbers(len), 4), minlength=5)
+        return _("Spans per answer"), list(zip(names, counts.tolist(), strict=True))
+
+    def outcomes(self, given: "Given", comparison: Any) -> dict[str, Outcome]:
+        return {method: Outcome(sizes) for method, sizes in comparison.gold_sizes().items()}
 
 
 def _offsets(span: Any, text: str | None) -> tuple[int, int]:

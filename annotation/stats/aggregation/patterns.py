@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from annotation.stats.estimate import Floats, Ints
+from annotation.stats.panel import compacted
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Patterns:
     def of(cls, unit: Ints, annotator: Ints, label: Ints) -> "Patterns":
         shares = np.bincount(label, 1 / np.bincount(unit)[unit]) / (unit.max() + 1)
         labels = len(shares)
-        votes, vote = _distinct(annotator.astype(np.int64) * labels + label)
+        votes, vote = compacted(annotator.astype(np.int64) * labels + label)
         # Sums of random 64-bit numbers tell sets apart, and wrap around exactly in any order.
         fingerprints = np.zeros(unit.max() + 1, dtype=np.int64)
         np.add.at(fingerprints, unit, np.frombuffer(np.random.default_rng(0).bytes(8 * len(votes)), np.int64)[vote])
@@ -38,7 +39,7 @@ class Patterns:
         example[of_unit] = np.arange(len(of_unit))
         kept = (example[of_unit] == np.arange(len(of_unit)))[unit]
         pattern = of_unit[unit[kept]]
-        candidates, candidate = _distinct(pattern * labels + label[kept])
+        candidates, candidate = compacted(pattern * labels + label[kept])
         return cls(
             of_unit=of_unit,
             weight=np.where(np.bincount(pattern) > 1, copies, 0.0),
@@ -74,11 +75,3 @@ class Patterns:
         largest = np.full(len(self.weight), -np.inf)
         np.maximum.at(largest, self.candidate_pattern, per_candidate)
         return largest
-
-
-def _distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """The keys that occur, ascending, and each key's place among them."""
-    if keys.max() > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    occurs = np.bincount(keys) > 0  # several times faster than sorting
-    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[keys]

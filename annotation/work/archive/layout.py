@@ -10,10 +10,12 @@ from annotation.models import Member
 from annotation.questions.definition import Definition
 
 MANIFEST, ITEMS = "goldpanel.json", "items.jsonl"
-FORMAT = 1
+FORMAT = 2
 
 Name = Annotated[str, AfterValidator(lambda name: as_name(name, _("name")))]
-Moment = Annotated[float, Field(ge=0, le=1e11)] | None
+Known = Annotated[float, Field(ge=0, le=1e11)]
+Moment = Known | None
+Version = Annotated[int, Field(ge=1, le=10**6)]
 
 
 class Shape(BaseModel):
@@ -26,32 +28,63 @@ class ArchivedMember(Shape):
     source: Member.Source
     removed: bool
     answered_at: Moment
+    excluded: bool = False
+    exclusion_reason: str = Field(default="", pattern=r"^[^\x00]*$")
+
+
+class ArchivedBatch(Shape):
+    last_position: int = Field(ge=1)
+    released_at: Known
+
+
+class ArchivedGuidelines(Shape):
+    version: Version
+    text: str
+    written_at: Known
 
 
 class Manifest(Shape):
-    format: Literal[1]
+    format: Literal[1, 2]
     slug: str
     salt: str = Field(pattern="^[0-9a-f]{16}$")
     definition: Definition
     field_names: list[str]
     items: int
     members: list[ArchivedMember]
+    batches: list[ArchivedBatch] = []
+    guidelines: list[ArchivedGuidelines] = []
 
 
 class ArchivedRevision(Shape):
     answers: dict[str, Any]
     submitted_at: Moment
+    guidelines: Version | None = None
 
 
 class ArchivedAssignment(Shape):
     member: str
-    status: Literal["submitted", "surplus", "skipped"]
+    status: Literal["submitted", "surplus", "excluded", "skipped"]
     answers: dict[str, Any] | None
     order: list[str] | None
     held_at: Moment
     submitted_at: Moment
     seconds: float | None
+    guidelines: Version | None = None
+    extra: bool = False
     revisions: list[ArchivedRevision]
+
+
+class ArchivedFlag(Shape):
+    member: str
+    comment: str
+    flagged_at: Known
+    resolved: bool
+
+
+class ArchivedDecision(Shape):
+    member: str
+    answers: dict[str, Any]
+    decided_at: Known
 
 
 class ArchivedItem(Shape):
@@ -59,4 +92,12 @@ class ArchivedItem(Shape):
     fields: dict[str, Any]
     outputs: dict[str, str] | None
     withdrawn: bool
+    wanted: int = Field(default=0, ge=0, le=10**6)
     assignments: list[ArchivedAssignment]
+    flags: list[ArchivedFlag] = []
+    decision: ArchivedDecision | None = None
+
+
+def own_columns(shape: type[Shape]) -> list[str]:
+    """Those that are stored as they are archived."""
+    return [name for name in shape.model_fields if name not in ("member", "revisions")]

@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import orjson
 from django.db import IntegrityError
@@ -10,12 +11,21 @@ from annotation.errors import InputError, quote
 from annotation.formats.reading.files import LONGEST_LINE, damaged
 from annotation.formats.reading.source import MEMBER
 from annotation.formats.table import Table
-from annotation.models import Assignment, Item, Member, Revision, Study, sql
+from annotation.models import Assignment, Batch, Decision, Flag, Guidelines, Item, Member, Revision, Study, sql
 from annotation.models.fields import to_json
 from annotation.models.study import locked_study
 from annotation.questions.answers import clean_answers
 from annotation.work import studies
-from annotation.work.archive.layout import FORMAT, ITEMS, MANIFEST, ArchivedItem, Manifest
+from annotation.work.archive.layout import (
+    FORMAT,
+    ITEMS,
+    MANIFEST,
+    ArchivedAssignment,
+    ArchivedItem,
+    Manifest,
+    own_columns,
+)
+from annotation.work.batches import release_due
 from annotation.work.loading.summary import Progress, sized_batches
 
 
@@ -60,6 +70,23 @@ def restore(draft: Study, table: Table, manifest: Manifest, progress: Progress) 
             [(count, members[name]) for name, count in answered.items()],
         )
         studies.reseat(study)
+        _restore_history(study, table, manifest)
+
+
+def _restore_history(study: Study, table: Table, manifest: Manifest) -> None:
+    ends, versions = [each.last_position for each in manifest.batches], [each.version for each in manifest.guidelines]
+    if (
+        len({*ends}) < len(ends)
+        or max(ends, default=0) > study.item_count
+        or versions != [*range(1, len(versions) + 1)]
+    ):
+        raise damaged().at(table.file)
+    Batch.objects.bulk_create(Batch(study=study, **each.model_dump()) for each in manifest.batches)
+    if versions:
+        study.guidelines_set.all().delete()
+        Guidelines.objects.bulk_create(Guidelines(study=study, **each.model_dump()) for each in manifest.guidelines)
+    sql.update(study, released=max(ends, default=0), guidelines_version=max(versions, default=1))
+    release_due(study)
 
 
 def _read_items(table: Table, manifest: Manifest, members: dict[str, int]) -> Iterator[ArchivedItem]:
@@ -84,6 +111,12 @@ def _read_items(table: Table, manifest: Manifest, members: dict[str, int]) -> It
                         )
                     if each.answers is not None:
                         each.answers = clean_answers(definition, each.answers, item.fields, item.outputs, partial=True)
+                if not {each.member for each in (*item.flags, item.decision) if each} <= members.keys():
+                    raise InputError(_("The item does not fit the study."))
+                if decision := item.decision:
+                    decision.answers = clean_answers(
+                        definition, decision.answers, item.fields, item.outputs, partial=True
+                    )
             except ValidationError as error:
                 raise InputError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}.", number) from None
             except InputError as error:
@@ -103,6 +136,7 @@ def _store(study: Study, batch: list[ArchivedItem], members: dict[str, int]) -> 
                 study.pk,
                 position,
                 state,
+                item.wanted,
                 answered,
                 answered,
                 answered,
@@ -113,30 +147,25 @@ def _store(study: Study, batch: list[ArchivedItem], members: dict[str, int]) -> 
             )
         )
     sql.insert_many(
-        Item, ("study_id", "position", "state", "seats", "taken", "answered", "skips", "key", "fields", "outputs"), rows
+        Item,
+        ("study_id", "position", "state", "wanted", "seats", "taken", "answered", "skips", "key", "fields", "outputs"),
+        rows,
     )
     ids = dict(
         sql.query('SELECT "key", id FROM item WHERE study_id = %s AND position > %s', study.pk, study.item_count)
     )
     work = [(ids[item.id], members[each.member], each) for item in batch for each in item.assignments]
+    columns = own_columns(ArchivedAssignment)
     sql.insert_many(
         Assignment,
-        ("study_id", "item_id", "member_id", "status", "answers", "order", "held_at", "submitted_at", "seconds"),
-        [
-            (
-                study.pk,
-                item_id,
-                member_id,
-                each.status,
-                to_json(each.answers),
-                to_json(each.order),
-                each.held_at,
-                each.submitted_at,
-                each.seconds,
-            )
-            for item_id, member_id, each in work
-        ],
+        ("study_id", "item_id", "member_id", *columns),
+        [(study.pk, item_id, member_id, *sql.stored(Assignment, each, columns)) for item_id, member_id, each in work],
     )
+    reviewed: list[tuple[Any, Any, ArchivedItem]] = [(Flag, each, item) for item in batch for each in item.flags]
+    reviewed += [(Decision, item.decision, item) for item in batch if item.decision]
+    for model, each, item in reviewed:
+        values = each.model_dump(exclude={"member"})
+        sql.insert(model(study_id=study.pk, item_id=ids[item.id], member_id=members[each.member], **values))
     Revision.objects.bulk_create(
         Revision(assignment=Assignment.objects.get(item=item_id, member=member_id), **revision.model_dump())
         for item_id, member_id, each in work

@@ -1,22 +1,29 @@
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import orjson
+from django.db.models import QuerySet
 
 from annotation.formats.writers import through_file
-from annotation.models import Assignment, Item, Revision, Study
+from annotation.models import Assignment, Decision, Flag, Item, Revision, Study
 from annotation.work.archive.layout import (
     ITEMS,
     MANIFEST,
     ArchivedAssignment,
+    ArchivedBatch,
+    ArchivedDecision,
+    ArchivedFlag,
+    ArchivedGuidelines,
     ArchivedMember,
     ArchivedRevision,
     Manifest,
+    Shape,
+    own_columns,
 )
 from annotation.work.loading.pending import finish_pending
-from annotation.work.reading import position_ranges
+from annotation.work.results.reading import position_ranges
 
 
 def write_archive(study: Study) -> Iterator[bytes]:
@@ -30,10 +37,15 @@ def write_archive(study: Study) -> Iterator[bytes]:
                             orjson.dumps(item, option=orjson.OPT_APPEND_NEWLINE) for item in _items(study, start, end)
                         )
                     )
-            members = [ArchivedMember.model_validate(member) for member in study.member_set.order_by("pk")]
-            about = {name: getattr(study, name) for name in ("slug", "salt", "field_names")}
-            manifest = Manifest.model_construct(
-                format=1, definition=study.definition, items=study.item_count, members=members, **about
+            manifest = Manifest(
+                format=2,
+                items=study.item_count,
+                members=[*map(ArchivedMember.model_validate, study.member_set.order_by("pk"))],
+                batches=[
+                    *map(ArchivedBatch.model_validate, study.batch_set.filter(last_position__lte=study.item_count))
+                ],
+                guidelines=[*map(ArchivedGuidelines.model_validate, study.guidelines_set.all())],
+                **{name: getattr(study, name) for name in ("slug", "salt", "field_names", "definition")},
             )
             archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
 
@@ -43,23 +55,33 @@ def write_archive(study: Study) -> Iterator[bytes]:
 def _items(study: Study, start: int, end: int) -> Iterator[dict[str, Any]]:
     items = Item.objects.filter(study=study, position__gt=start, position__lte=end)
     work = Assignment.objects.filter(item__in=items).exclude(status__in=(Assignment.HELD, Assignment.EXPIRED))
-    revisions, assignments = defaultdict(list), defaultdict(list)
+    revisions = defaultdict(list)
     for revision in (
         Revision.objects.filter(assignment__in=work).order_by("pk").values("assignment", *ArchivedRevision.model_fields)
     ):
         revisions[revision.pop("assignment")].append(revision)
-    columns = [name for name in ArchivedAssignment.model_fields if name not in ("member", "revisions")]
-    for pk, item_id, member, *values in work.order_by("member").values_list("pk", "item", "member__name", *columns):
-        assignments[item_id].append(
-            {"member": member, **dict(zip(columns, values, strict=True)), "revisions": revisions[pk]}
-        )
-    for pk, key, fields, outputs, state in items.order_by("position").values_list(
-        "pk", "key", "fields", "outputs", "state"
+    assignments = _by_item(work, ArchivedAssignment, lambda pk: {"revisions": revisions[pk]})
+    flags = _by_item(Flag.objects.filter(item__in=items), ArchivedFlag)
+    decisions = _by_item(Decision.objects.filter(item__in=items), ArchivedDecision)
+    for pk, key, fields, outputs, state, wanted in items.order_by("position").values_list(
+        "pk", "key", "fields", "outputs", "state", "wanted"
     ):
         yield {
             "id": key,
             "fields": fields,
             "outputs": outputs,
             "withdrawn": state == Item.WITHDRAWN,
+            "wanted": wanted,
             "assignments": assignments[pk],
+            "flags": flags[pk],
+            "decision": next(iter(decisions[pk]), None),
         }
+
+
+def _by_item(
+    rows: QuerySet[Any], shape: type[Shape], more: Callable[[int], dict[str, Any]] = lambda pk: {}
+) -> defaultdict[int, list[dict[str, Any]]]:
+    found, columns = defaultdict(list), own_columns(shape)
+    for pk, item_id, member, *values in rows.order_by("member").values_list("pk", "item", "member__name", *columns):
+        found[item_id].append({"member": member, **dict(zip(columns, values, strict=True)), **more(pk)})
+    return found

@@ -85,7 +85,14 @@ class AnswersLoad:
         # Members' ids exist only inside the transaction, so all that does not need them is prepared before it.
         batches = [
             [
-                (self.item_ids[key], name, collected.counted, to_json(collected.answers))
+                (
+                    self.item_ids[key],
+                    name,
+                    collected.counted,
+                    to_json(collected.answers),
+                    collected.seconds,
+                    collected.extra,
+                )
                 for key, name, collected in batch
             ]
             for batch in batched(self.gathered.each(), ANSWERS_PER_TRANSACTION)

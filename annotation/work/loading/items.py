@@ -11,6 +11,7 @@ from annotation.formats.items import NewItem, read_items
 from annotation.formats.table import Table
 from annotation.models import Item, Study, sql
 from annotation.models.fields import from_json, to_json
+from annotation.work.batches import release_due
 from annotation.work.loading.summary import (
     ITEMS_PER_TRANSACTION,
     LoadSummary,
@@ -67,6 +68,7 @@ class _Load:
     known: int = 0
     differing: int = 0
     largest: int = 0
+    held_back: int = 0
     field_names: dict[str, None] = field(default_factory=dict)
 
     def sweep(self) -> None:
@@ -106,6 +108,8 @@ class _Load:
                 field_names=names,
                 largest_item=max(study.largest_item, self.largest),
             )
+            release_due(study)
+            self.held_back = study.item_count - study.released
             study.mark_changed()
 
     def summary(self) -> LoadSummary:
@@ -118,6 +122,8 @@ class _Load:
         notes += counted(differing, self.differing)
         if hidden := [name for name in self.field_names if name not in self.study.definition.show]:
             notes.append(_("Hidden from annotators: %(names)s.") % {"names": ", ".join(hidden)})
+        if held := self.held_back:
+            notes.append(_("Items that wait for their batch to be released: %(count)s.") % {"count": f"{held:,}"})
         message = ngettext("Added %(count)s item.", "Added %(count)s items.", self.added) % {"count": f"{self.added:,}"}
         return LoadSummary(self.added, self.known, message, notes, self.table.problems)
 

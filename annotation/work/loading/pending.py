@@ -34,14 +34,22 @@ def _seat(study: Study, rows: list[list[Any]]) -> None:
     )
     existing = {(item_id, member_id): assignment_id for item_id, member_id, assignment_id in taken}
     new, counted, answered = [], Counter[int](), Counter[int]()
-    for item_id, member_id, counts, answers in rows:
+    excluded = set(study.member_set.filter(excluded=True).values_list("pk", flat=True))
+    for item_id, member_id, counts, answers, *more in rows:
         if assignment_id := existing.get((item_id, member_id)):
             _add_to(study, sql.get(Assignment, assignment_id), from_json(answers))
         else:
-            new.append((study.pk, item_id, member_id, Assignment.SUBMITTED if counts else Assignment.SURPLUS, answers))
-            counted[item_id] += counts
+            status = (
+                Assignment.SURPLUS
+                if not counts
+                else Assignment.EXCLUDED
+                if member_id in excluded
+                else Assignment.SUBMITTED
+            )
+            new.append((study.pk, item_id, member_id, status, answers, *(more or (None, False))))
+            counted[item_id] += status == Assignment.SUBMITTED
             answered[member_id] += 1
-    sql.insert_many(Assignment, ("study_id", "item_id", "member_id", "status", "answers"), new)
+    sql.insert_many(Assignment, ("study_id", "item_id", "member_id", "status", "answers", "seconds", "extra"), new)
     seats.add_answers(study, +counted)
     sql.execute_many(
         "UPDATE member SET answered = answered + %s WHERE id = %s", [(count, pk) for pk, count in answered.items()]

@@ -1,0 +1,1 @@
+"""One report, as text, pages, charts and files for a paper."""

@@ -1,0 +1,88 @@
+"""The look that all charts share, and their way into SVG."""
+
+import io
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+INK, MUTED, RULE, ACCENT = "#211d16", "#6b6456", "#e3ded2", "#b8860b"
+ON_DARK = {INK: "#f0ece3", MUTED: "#aaa291", RULE: "#3a362e", ACCENT: "#e8b93f"}
+FONTS = "system-ui, Helvetica, Arial, 'Apple Color Emoji', 'Segoe UI Emoji', 'Noto Color Emoji', sans-serif"
+WIDTH_INCHES, ROW_INCHES = 4.1, 0.25
+LONGEST_LABEL = 24
+STYLE: Any = {
+    "svg.fonttype": "none",  # text stays text: selectable, and in any script the reader has a font for
+    "svg.hashsalt": "goldpanel",
+    "text.parse_math": False,
+    "font.size": 9.5,
+    "font.family": "DejaVu Sans",
+    "text.color": INK,
+    "xtick.labelcolor": MUTED,
+    "ytick.labelcolor": INK,
+    "axes.labelcolor": MUTED,
+}
+
+
+_one_at_a_time = threading.Lock()  # Matplotlib's settings are global
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with _one_at_a_time, rc_context(STYLE), warnings.catch_warnings():
+        # The reader's fonts draw them.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def plain_axes(
+    width: float, height: float, *, left: float = 0, bottom: float = 0, right: float = 0.05, top: float = 0
+) -> Axes:
+    """The margins, in inches like the rest, are added around that height and taken from that width."""
+    total = height + bottom + top
+    axes = Figure(figsize=(width, total)).add_axes(
+        (left / width, bottom / total, 1 - (left + right) / width, height / total)
+    )
+    axes.set_axisbelow(True)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    axes.set(xticks=[], yticks=[])
+    return axes
+
+
+def room_for(labels: list[str]) -> float:
+    return 0.2 + 0.075 * max(map(len, labels))
+
+
+def row_axes(labels: list[str], *, footer: float) -> Axes:
+    labels = [*map(shortened, labels)]
+    axes = plain_axes(
+        WIDTH_INCHES, len(labels) * ROW_INCHES, left=min(room_for(labels), WIDTH_INCHES / 2), bottom=footer, right=0.1
+    )
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    for row, label in enumerate(labels):  # far quicker than ticks
+        axes.text(-0.02, row, label, ha="right", va="center_baseline", transform=axes.get_yaxis_transform())
+    return axes
+
+
+def shortened(label: str) -> str:
+    label = "".join(character if character >= " " else " " for character in label)  # XML has no control characters
+    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
+
+
+def as_svg(axes: Axes) -> str:
+    drawn = io.StringIO()
+    axes.get_figure(root=True).savefig(drawn, format="svg", transparent=True, metadata={"Date": None, "Creator": None})  # type: ignore[union-attr]
+    # Typesetting programs ignore the media query, and so print the light colours.
+    dark = "".join(
+        f'[style*="{paint}: {light}"]{{{paint}:{dark}!important}}'
+        for light, dark in ON_DARK.items()
+        for paint in ("fill", "stroke")
+    )
+    style = f"<style>@media screen and (prefers-color-scheme:dark){{{dark}}}</style></svg>"
+    return drawn.getvalue().replace("'DejaVu Sans'", FONTS).replace("</svg>", style)

@@ -1,0 +1,123 @@
+"""A methods paragraph, from the report's own counts and variants."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from annotation.i18n import gettext as _
+from annotation.reports.figures import figure, interval
+
+
+def methods_paragraph(report: dict[str, Any]) -> str:
+    if not report["design"]["answers"]:
+        return _("There are no answers yet.")
+    sentences = [*_design(report), *_exclusions(report)]
+    for name, question in report["questions"].items():
+        sentences += _question(name, question, report["design"])
+    if report["decided_items"]:
+        sentence = _("A reviewer adjudicated %(count)s of the items; agreement is on the original answers.")
+        sentences.append(sentence % {"count": figure(report["decided_items"])})
+    sentences.append(_("Intervals are percentile bootstraps over items with 2,000 replicates."))
+    if any("icc_1_1" in question["measures"] for question in report["questions"].values()):
+        sentences.append(
+            _(
+                "Those of the ICC (Shrout and Fleiss, 1979) come from the F distribution, except that ICC(2) has a "
+                "generalized confidence interval, which allows for a small panel."
+            )
+        )
+    return " ".join(sentences)
+
+
+def _design(report: dict[str, Any]) -> Iterator[str]:
+    design = report["design"]
+    values = {name: figure(value) for name, value in design.items()} | {
+        name: figure(report[name]) for name in ("annotators", "simulated_annotators", "extra_answers")
+    }
+    values["mean"] = figure(design["answers"] / design["items"], 1)
+    if design["fewest_answers"] == design["most_answers"]:
+        yield (
+            _(
+                "We collected %(answers)s judgements of %(items)s items, %(most_answers)s per item, from a panel of "
+                "%(annotators)s."
+            )
+            % values
+        )
+    else:
+        yield (
+            _(
+                "We collected %(answers)s judgements of %(items)s items, %(fewest_answers)s to %(most_answers)s per "
+                "item (mean %(mean)s), from a panel of %(annotators)s."
+            )
+            % values
+        )
+    if report["simulated_annotators"]:
+        yield _("Of these annotators, %(simulated_annotators)s were simulated.") % values
+    if len(report.get("batches", ())) > 1:
+        yield _("Items were released in %(count)d batches.") % {"count": len(report["batches"])}
+    if report.get("guidelines_used", 0) > 1:
+        yield _("Answers were given under %(count)d versions of the guidelines.") % {"count": report["guidelines_used"]}
+    if design["max_answers_per_item"]:
+        yield _(
+            "Overlap was adaptive: after %(answers_per_item)s judgements, an item received more, up to "
+            "%(max_answers_per_item)s, while the posterior of its label under a smoothed Dawid-Skene model was below "
+            "%(confidence)s."
+        ) % (values | {"confidence": f"{design['confidence']:g}"})
+    if report["extra_answers"]:
+        yield (
+            _(
+                "Further judgements requested for doubtful items (%(extra_answers)s) count towards gold labels but "
+                "not towards agreement."
+            )
+            % values
+        )
+    if withdrawn := report.get("progress", {}).get("withdrawn"):
+        yield _("Withdrawn items (%(count)s) are not included.") % {"count": figure(withdrawn)}
+
+
+def _exclusions(report: dict[str, Any]) -> Iterator[str]:
+    if excluded := report["exclusions"]:
+        reasons = "; ".join(dict.fromkeys(each["reason"].rstrip(".") for each in excluded if each["reason"]))
+        values = {"count": len(excluded), "answers": figure(sum(each["answers"] for each in excluded))}
+        values["reasons"] = f" ({reasons})" if reasons else ""
+        if len(excluded) == 1:
+            yield _("One further annotator was excluded%(reasons)s, with their judgements (%(answers)s).") % values
+        else:
+            yield (
+                _("A further %(count)d annotators were excluded%(reasons)s, with their judgements (%(answers)s).")
+                % values
+            )
+
+
+def _question(name: str, question: dict[str, Any], design: dict[str, Any]) -> Iterator[str]:
+    headline = [(key, question["measures"][key]) for key in question["headline"]]
+    variants = {
+        "span_f1": _("mean over pairs of annotators, on characters, two empty answers counting as a match"),
+        "fleiss_kappa": _("in Gwet’s generalisation") if design["fewest_answers"] < design["most_answers"] else "",
+        "alpha_rank": _("squared differences of Borda points"),
+    }
+    stated = []
+    for key, each in headline:
+        if each["value"] is not None:
+            details = [each["ci95"] and _("95%% CI %(bounds)s") % {"bounds": interval(each["ci95"])}, variants.get(key)]
+            label = (
+                each["label"]
+                if key.startswith(("fleiss", "alpha", "gwet", "icc"))
+                else each["label"][0].lower() + each["label"][1:]
+            )
+            stated.append(f"{label} = {figure(each['value'])} ({'; '.join(filter(None, details))})".removesuffix(" ()"))
+    foremost = headline[0][1]
+    values = {"name": name, "used": figure(foremost["used"]), "unit": foremost["unit"], "measures": ", ".join(stated)}
+    if stated:
+        yield _("For “%(name)s”, on the %(used)s %(unit)s with at least two answers, %(measures)s.") % values
+    else:
+        yield _("For “%(name)s”, agreement is undefined.") % values
+    yield from question["variants"]
+    yield {
+        "majority": _("Gold is the majority vote."),
+        "dawid-skene": _("Gold is the most probable label under the model of Dawid and Skene (1979), with smoothing."),
+        "mace": _("Gold is the most probable label under MACE (Hovy et al., 2013)."),
+        "union": _("Gold is the union of the marked characters."),
+        "intersection": _("Gold is the characters that everyone marked."),
+        "mean": _("Gold is the mean."),
+    }[question["gold"]["method"]]
+    if question["ties"]:
+        yield _("Ties (%(count)s) have no gold label.") % {"count": figure(question["ties"])}

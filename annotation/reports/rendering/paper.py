@@ -1,0 +1,77 @@
+"""Everything for a paper in one ZIP file. Annotators are numbered in it, not named."""
+
+import io
+import zipfile
+from typing import Any
+
+import orjson
+from django.utils.text import slugify
+
+from annotation.reports.rendering.html import drawn, standalone_page
+from annotation.reports.rendering.typesetting import latex_table, latex_text, markdown_table, markdown_text
+from annotation.reports.sections import all_sections
+
+PREAMBLE = r"""% Compiles with pdfLaTeX. Labels in other scripts need XeLaTeX or LuaLaTeX, and a font that has them.
+\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage[margin=2.5cm]{geometry}
+\usepackage{booktabs,longtable}
+\begin{document}
+"""
+
+
+def paper_files(report: dict[str, Any]) -> bytes:
+    report = without_names(report)
+    files = {"methods.tex": latex_text(report["methods"]) + "\n", "methods.md": markdown_text(report["methods"]) + "\n"}
+    inputs, markdown, charts = [r"\input{methods}"], [f"# {markdown_text(report['title'])}\n"], {}
+    for number, name in enumerate(report["questions"], start=1):
+        prefix = "-".join(filter(None, [str(number), slugify(name).replace("_", "-")]))
+        for section in all_sections(report, name):
+            stem, title = f"{prefix}-{section.name}", f"{name}: {section.title}"
+            if section.chart:
+                files[f"charts/{stem}.svg"] = charts[name, section.name] = drawn(section)
+            if section.rows:
+                files[f"tables/{stem}.tex"] = latex_table(section, f"{title}. {section.note}", stem)
+                inputs.append(rf"\input{{tables/{stem}}}")
+                markdown += [
+                    f"## {markdown_text(title)}\n",
+                    markdown_table(section),
+                    markdown_text(section.note) + "\n",
+                ]
+        inputs.append(r"\clearpage")
+    files |= {
+        "tables.tex": PREAMBLE + "\n".join([*inputs, r"\end{document}", ""]),
+        "tables.md": "\n".join(part for part in markdown if part.strip()),
+        "report.html": standalone_page(report, lambda *names: charts[names]),
+        "report.json": orjson.dumps(report, option=orjson.OPT_INDENT_2).decode(),
+    }
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in sorted(files.items()):
+            archive.writestr(path, content)
+    return packed.getvalue()
+
+
+def without_names(report: dict[str, Any]) -> dict[str, Any]:
+    """Annotators become A1, A2 and so on, the busiest first, so that not even the alphabet hints at a name."""
+    report = orjson.loads(orjson.dumps(report))
+    found = [question["annotators"] for question in report["questions"].values()]
+    rows = [
+        row for each in found for row in sorted(each["rows"], key=lambda row: (-row["answers"], row["agreement"] or 0))
+    ]
+    names = dict.fromkeys(row["annotator"] for row in [*rows, *report["exclusions"]])
+    numbers = {name: f"A{number}" for number, name in enumerate(names, start=1)}
+
+    def renamed(value: Any) -> Any:
+        if isinstance(value, list) and value and isinstance(value[0], dict) and "annotator" in value[0]:
+            entries = [each | {"annotator": numbers[each["annotator"]]} | {"items": None} for each in value]
+            return sorted(entries, key=lambda each: int(each["annotator"][1:]))
+        if isinstance(value, dict):
+            return {key: renamed(each) for key, each in value.items()}
+        return value
+
+    for question in report["questions"].values():
+        pairs = question["annotators"]["pairs"]
+        pairs["annotators"] = [numbers[name] for name in pairs["annotators"]]
+        question["breakdowns"].pop("annotators", None)  # the annotators' own table has the same figures
+    return renamed(report)

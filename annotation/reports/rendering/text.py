@@ -1,0 +1,72 @@
+"""The report as plain text, for a terminal."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from annotation.i18n import gettext as _
+from annotation.reports.figures import figure, printable
+from annotation.reports.sections import all_sections
+
+MOST_ROWS = 15
+
+
+def as_table(rows: Sequence[Sequence[Any]], indent: str = "") -> str:
+    cells = [[figure(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def progress_lines(progress: dict[str, Any]) -> Iterator[str]:
+    counts = {name: figure(value) for name, value in progress.items()}
+    yield _("Items complete: %(complete)s of %(items)s. Answers: %(answers)s. Annotators: %(annotators)s.") % counts
+    if progress["stuck"] or progress["withdrawn"]:
+        yield _("Items stuck: %(stuck)s. Withdrawn: %(withdrawn)s.") % counts
+    if progress["warning"]:
+        yield progress["warning"]
+
+
+def report_text(report: dict[str, Any]) -> str:
+    if "progress" in report:
+        lines = [report["title"], *progress_lines(report["progress"])]
+    else:
+        counts = _("Items: %(items)s. Answers: %(answers)s. Annotators: %(annotators)s.")
+        lines = [
+            report["title"],
+            counts % {name: figure(report[name]) for name in ("items", "answers", "annotators")},
+            *report["assumed"],
+        ]
+    if report["simulated_annotators"]:
+        lines.append(_("Simulated annotators among them: %(simulated_annotators)d.") % report)
+    for each in report["exclusions"]:
+        lines.append((_("Excluded: %(annotator)s. Answers not counted: %(answers)d. %(reason)s") % each).strip())
+    for name, question in report["questions"].items():
+        lines += ["", ": ".join(dict.fromkeys([name, question["prompt"]])), *_question_lines(report, name)]
+    return printable("\n".join(lines))
+
+
+def _question_lines(report: dict[str, Any], name: str) -> Iterator[str]:
+    question = report["questions"][name]
+    agreement, *others = all_sections(report, name)
+    yield as_table([agreement.columns, *(row.cells for row in agreement.rows)], indent="  ")
+    foremost = question["measures"][question["headline"][0]]
+    counts = ", ".join(f"{entry['label']}: {entry['count']:,}" for entry in question["distribution"]["counts"])
+    ties = [_("Ties, which have no gold: %(ties)d.") % question] if question["ties"] else []
+    yield ""
+    for paragraph in (
+        f"{foremost['label']}: {foremost['meaning']}",
+        *question["notes"],
+        f"{question['distribution']['title']}. {counts}",
+        *ties,
+    ):
+        yield _wrapped(paragraph)
+    for section in others:
+        if section.rows and section.name != "distribution":
+            yield "\n" + _wrapped(f"{section.title}. {section.finding or section.note}")
+            yield as_table([section.columns, *(row.cells for row in section.rows[:MOST_ROWS])], indent="  ")
+            if more := len(section.rows[MOST_ROWS:]):
+                yield _wrapped(_("… and %(count)s more, which --html and --json have.") % {"count": figure(more)})
+
+
+def _wrapped(paragraph: str) -> str:
+    return textwrap.fill(paragraph, width=100, initial_indent="  ", subsequent_indent="  ")

@@ -1,0 +1,72 @@
+"""Tables and text as LaTeX and Markdown, in which whatever a user wrote stays text."""
+
+import re
+import unicodedata
+
+import regex
+
+from annotation.reports.figures import printable
+from annotation.reports.sections.base import Section
+
+LONGEST_FLOAT, WIDEST_AT_FULL_SIZE = 35, 6
+LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*`"}  # which `\\` and ligatures would take for their own
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\textquotedbl{}",
+        "−": "$-$",
+        "²": "$^2$",
+        "\ufffd": "?",
+    }
+)
+EMOJI = regex.compile(r"(?![©®])[\p{Extended_Pictographic}\p{Regional_Indicator}]|.\ufe0f?\u20e3")
+MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|&~#$!])")
+
+
+def latex_text(text: str) -> str:
+    """LaTeX's usual fonts have no emoji: they are dropped beside words, and named where they stand alone."""
+    graphemes = regex.findall(r"\X", _one_line(text))
+    has_words = any(each.isalnum() for each in graphemes)
+    spelt = [
+        each if not EMOJI.match(each) else "" if has_words else f" {unicodedata.name(each[0], '?').lower()} "
+        for each in graphemes
+    ]
+    return _one_line("".join(spelt)).translate(LATEX).replace("--", "-{}-")
+
+
+def markdown_text(text: str) -> str:
+    return MARKDOWN_MARKS.sub(r"\\\1", _one_line(text))
+
+
+def latex_table(section: Section, caption: str, label: str) -> str:
+    """It needs the packages booktabs and, for a long one, longtable."""
+    alignment = "".join("l" if place in section.text_columns else "r" for place in range(len(section.columns)))
+    head, *body = (
+        " & ".join(map(latex_text, cells)) + r" \\" for cells in (section.columns, *(row.cells for row in section.rows))
+    )
+    described = rf"\caption{{{latex_text(caption)}}}\label{{tab:{label}}}"
+    size = [r"\footnotesize\setlength{\tabcolsep}{3pt}"] * (len(alignment) > WIDEST_AT_FULL_SIZE)
+    if len(body) > LONGEST_FLOAT:
+        rules = [r"\toprule", head, r"\midrule"]
+        lines = ["{", *size, rf"\begin{{longtable}}{{{alignment}}}", described + r" \\", *rules, r"\endfirsthead"]
+        lines += [*rules, r"\endhead", *body, r"\bottomrule", r"\end{longtable}", "}"]
+    else:
+        lines = [r"\begin{table}[htbp]", r"\centering", *size, rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head]
+        lines += [r"\midrule", *body, r"\bottomrule", r"\end{tabular}", described, r"\end{table}"]
+    return "\n".join(lines) + "\n"
+
+
+def markdown_table(section: Section) -> str:
+    rule = [":--" if place in section.text_columns else "--:" for place in range(len(section.columns))]
+    rows = [map(markdown_text, section.columns), rule, *(map(markdown_text, row.cells) for row in section.rows)]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))

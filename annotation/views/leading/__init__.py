@@ -1,0 +1,1 @@
+"""The pages of a lead: the dashboard, the items and their review."""

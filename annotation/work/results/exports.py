@@ -1,0 +1,159 @@
+"""Gold, answers and items as rows and files. The columns are described in docs/files.md."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from django.db.models import F
+
+from annotation.formats.columns import field_columns
+from annotation.formats.writers import WRITERS
+from annotation.models import Assignment, Member, Study
+from annotation.questions.answers import texts_of, value_of
+from annotation.questions.gold import GoldColumns, item_gold
+from annotation.work.results import saved
+from annotation.work.results.reading import StoredAnswers, StoredItem, stored_items
+
+Rows = Iterable[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Choices:
+    spans: str = "offsets"
+    real_names: bool = False
+    last_fit: bool = False
+    """For the later pages of a listing, which keep to the model that its first page fitted."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: list[str]
+    rows_of: Callable[[StoredItem], Rows]
+
+
+def export(
+    study: Study, what: str, file_format: str, *, spans: str | None = None, real_names: bool = False
+) -> Iterator[bytes]:
+    writer = WRITERS[file_format]
+    layout = LAYOUTS[what](study, Choices(spans or writer.spans, real_names))
+    items = stored_items(study, only_answered=what == "answers")
+    return writer.write(layout.columns, chain.from_iterable(map(layout.rows_of, items)))
+
+
+def _items(study: Study, choices: Choices) -> Layout:
+    return _item_layout(study, [], lambda item: {})
+
+
+def _gold(study: Study, choices: Choices) -> Layout:
+    definition = study.definition
+    wanted = definition.answers_per_item
+    panel = {member.pk for member in study.member_set.all() if member.is_on_panel}
+    columns = GoldColumns(definition, study.field_names, choices.spans)
+    fitted = (choices.last_fit and saved.last_fitted(study)) or saved.current_fitted(study)
+    in_doubt = set(study.item_set.filter(wanted__gt=F("answered")).values_list("position", flat=True))
+    decisions = {
+        position: (answers, name if choices.real_names else study.pseudonym(name), _as_time(moment))
+        for position, answers, name, moment in study.decision_set.values_list(
+            "item__position", "answers", "member__name", "decided_at"
+        )
+    }
+    decided_by, decided_at = columns.spare("decided_by"), columns.spare("decided_at")
+
+    def cells(item: StoredItem) -> dict[str, Any] | None:
+        if item.withdrawn:
+            return None
+        counted = {each.member_id: each.answers for each in item.answers if each.status == Assignment.SUBMITTED}
+        decided, who, when = decisions.get(item.position, (None, None, None))
+        verdicts = fitted.verdicts(item.position) if fitted and counted else None
+        gold = item_gold(definition, list(counted.values()), item.fields, item.outputs, decided, verdicts)
+        row = columns.cells(gold, item.fields, item.outputs)
+        has_enough = panel <= counted.keys() if wanted == "all" else len(counted) >= wanted
+        row["answers"], row["complete"] = len(counted), bool(counted) and has_enough and item.position not in in_doubt
+        row[decided_by], row[decided_at] = who, when
+        return row
+
+    return _item_layout(study, [*columns.names, "answers", "complete", decided_by, decided_at], cells)
+
+
+def _item_layout(study: Study, own: list[str], cells: Callable[[StoredItem], dict[str, Any] | None]) -> Layout:
+    outputs = ["outputs"] if study.definition.has_outputs else []
+    renamed = field_columns(study.field_names, taken=["id", *outputs, *own])
+
+    def rows_of(item: StoredItem) -> Rows:
+        if (more := cells(item)) is None:
+            return ()
+        row = {"id": item.key} | {renamed[name]: value for name, value in item.fields.items()}
+        return (row | {"outputs": item.outputs} | more if outputs else row | more,)
+
+    return Layout(["id", *renamed.values(), *outputs, *own], rows_of)
+
+
+def _answers(study: Study, choices: Choices) -> Layout:
+    definition = study.definition
+    per_output = definition.has_outputs
+    asked = {per: [question for question in definition.questions if question.per == per] for per in ("item", "output")}
+    first = ["item", "annotator", *(["system"] if per_output else []), *definition.by_name]
+    last = [*(["output", "position"] if per_output else []), "status", "source", "submitted_at", "seconds"]
+    renamed = field_columns((name for name in definition.show if name != "id"), taken=first + last)
+    last += (more := [name for name in ("guidelines_version", "extra_opinion") if name not in (*first, *renamed)])
+    blank = dict.fromkeys([*first, *renamed.values(), *last])
+    people: dict[int, tuple[str, str]] = {}
+
+    def about(item: StoredItem, each: StoredAnswers) -> dict[str, Any]:
+        if each.member_id not in people:  # someone may join while the export runs
+            for pk, name, source in study.member_set.values_list("pk", "name", "source"):
+                people[pk] = (name if choices.real_names else study.pseudonym(name), source)
+        name, source = people[each.member_id]
+        row = {
+            "annotator": name,
+            "status": "withdrawn"
+            if item.withdrawn
+            else "counted"
+            if each.status == Assignment.SUBMITTED
+            else each.status,
+            "source": Member.Source.IMPORTED.value if source == "invited" and not each.was_held else source,
+            "submitted_at": each.submitted_at and _as_time(each.submitted_at),
+            "seconds": each.seconds,
+            "guidelines_version": each.guidelines,
+            "extra_opinion": each.extra,
+        }
+        return row if len(more) == 2 else {name: cell for name, cell in row.items() if name in ("annotator", *last)}
+
+    def values(item: StoredItem, each: StoredAnswers, system: str | None) -> dict[str, Any]:
+        if system is None and choices.spans == "offsets" and not per_output:
+            return each.answers
+        texts = texts_of(item.fields, item.outputs, system)
+        return {
+            question.name: question.exported(value, texts, choices.spans)
+            for question in asked["item" if system is None else "output"]
+            if (value := value_of(each.answers, question, system)) is not None
+        }
+
+    def rows_of(item: StoredItem) -> Rows:
+        seen = blank | {"item": item.key} | {column: item.fields.get(name) for name, column in renamed.items()}
+        for each in item.answers:
+            row = seen | about(item, each)
+            if asked["item"]:
+                yield row | values(item, each, None)
+            for system, text in (item.outputs or {}).items():
+                if found := values(item, each, system):
+                    yield (
+                        row
+                        | found
+                        | {
+                            "system": system,
+                            "output": text,
+                            "position": each.order.index(system) + 1 if each.order else None,
+                        }
+                    )
+
+    return Layout(list(blank), rows_of)
+
+
+def _as_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+
+
+LAYOUTS: dict[str, Callable[[Study, Choices], Layout]] = {"gold": _gold, "answers": _answers, "items": _items}

@@ -1,0 +1,117 @@
+"""A study's items with their answers, a batch at a time and without holding a transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.db.models import Max
+
+from annotation.models import Item, Study, sql
+from annotation.models.fields import from_json
+from annotation.work.loading.pending import finish_pending
+
+if TYPE_CHECKING:
+    from annotation.reports.answer_table import AnswerTable
+
+BATCH = "item.study_id = %s AND item.position > %s AND item.position <= %s"
+ITEMS_PER_QUERY, ITEMS_PER_BULK_QUERY = 500, 5000
+ANSWERS_PER_QUERY = 20_000
+BYTES_PER_QUERY = 8_000_000
+
+
+class StoredAnswers(NamedTuple):
+    member_id: int
+    status: str
+    answers: dict[str, Any]
+    order: list[str] | None
+    submitted_at: float | None
+    seconds: float | None
+    guidelines: int | None
+    extra: bool
+    was_held: bool
+    """Given here, and not loaded from a file."""
+
+
+class StoredItem(NamedTuple):
+    position: int
+    key: str
+    fields: dict[str, Any]
+    outputs: dict[str, str] | None
+    withdrawn: bool
+    answers: list[StoredAnswers]
+
+
+def stored_items(
+    study: Study, *, only_answered: bool = False, after: int = 0, through: int | None = None
+) -> Iterator[StoredItem]:
+    """In order of position."""
+    finish_pending(study)
+    for start, end in position_ranges(study, after, through):
+        bounds = (study.pk, start, end)
+        answers: defaultdict[int, list[StoredAnswers]] = defaultdict(list)
+        for item_id, member_id, status, values, order, submitted_at, seconds, guidelines, extra, held_at in sql.query(
+            'SELECT a.item_id, a.member_id, a.status, a.answers, a."order", a.submitted_at, a.seconds, '
+            "a.guidelines, a.extra, a.held_at "
+            f"FROM item JOIN assignment a ON a.item_id = item.id WHERE {BATCH} AND a.answers IS NOT NULL "
+            "ORDER BY item.position, a.member_id",
+            *bounds,
+        ):
+            answers[item_id].append(
+                StoredAnswers(
+                    member_id,
+                    status,
+                    from_json(values),
+                    from_json(order),
+                    submitted_at,
+                    seconds,
+                    guidelines,
+                    bool(extra),
+                    held_at is not None,
+                )
+            )
+        if only_answered and not answers:
+            continue
+        for item_id, position, key, fields, outputs, state in sql.query(
+            f'SELECT id, position, "key", fields, outputs, state FROM item WHERE {BATCH} ORDER BY position', *bounds
+        ):
+            if item_id in answers or not only_answered:
+                yield StoredItem(
+                    position, key, from_json(fields), from_json(outputs), state == Item.WITHDRAWN, answers[item_id]
+                )
+
+
+def answer_table(study: Study) -> "AnswerTable":
+    """The counted answers on items that are not withdrawn."""
+    from annotation.reports.answer_table import Collector
+
+    finish_pending(study)
+    collector = Collector(study.definition)
+    for start, end in position_ranges(study, most_items=ITEMS_PER_BULK_QUERY):
+        if rows := sql.query(
+            "SELECT item.position, a.member_id, a.seconds, a.submitted_at, a.guidelines, a.extra, a.answers "
+            f"FROM item JOIN assignment a ON a.item_id = item.id WHERE {BATCH} "
+            "AND a.status = 'submitted' AND item.state <> 'withdrawn' ORDER BY item.position",
+            *(study.pk, start, end),
+        ):
+            *work, texts = zip(*rows, strict=True)
+            answered = set(work[0])
+            items = sql.query(
+                f"SELECT position, fields, outputs FROM item WHERE {BATCH} ORDER BY position", study.pk, start, end
+            )
+            positions, fields, outputs = zip(*(item for item in items if item[0] in answered), strict=True)
+            collector.add_items(positions, [*map(from_json, fields)], [*map(from_json, outputs)])
+            collector.add_answers(work, texts)
+    decisions = dict(study.decision_set.values_list("item__position", "answers"))
+    return collector.finish(dict(study.member_set.values_list("pk", "name")), decisions)
+
+
+def position_ranges(
+    study: Study, start: int = 0, through: int | None = None, most_items: int = ITEMS_PER_QUERY
+) -> Iterator[tuple[int, int]]:
+    """Ranges of positions that fit in memory, however long the texts and however many the annotators."""
+    per_item = study.member_set.count()
+    if per_item * most_items > ANSWERS_PER_QUERY and through is None:  # a crowd, of whom few answer any one item
+        per_item = study.item_set.aggregate(most=Max("taken", default=0))["most"]
+    size = max(1, min(most_items, BYTES_PER_QUERY // (study.largest_item or 1), ANSWERS_PER_QUERY // (per_item or 1)))
+    last = min(study.item_count, through or study.item_count)
+    return ((first, min(first + size, last)) for first in range(start, last, size))

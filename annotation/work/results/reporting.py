@@ -1,0 +1,87 @@
+"""A study's report: computed afresh, or saved for the dashboard."""
+
+import time
+from bisect import bisect_right
+from dataclasses import asdict
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import Count
+
+from annotation.models import Assignment, Item, Member, Study
+from annotation.reports.rendering.html import drawn
+from annotation.reports.sections import VIEWS
+from annotation.work.batches import batch_ends, released_batches
+from annotation.work.leading.progress import Standing
+from annotation.work.results import saved
+from annotation.work.results.reading import answer_table
+
+if TYPE_CHECKING:
+    from annotation.reports.report import Computed
+
+CHARTS_DRAWN_AHEAD = 30
+
+
+def study_report(study: Study) -> dict[str, Any]:
+    return _compute(study).report
+
+
+def save_report(study: Study) -> None:
+    """The figures are shown as soon as they are stored, while the charts are still being drawn."""
+    started = time.time()
+    computed = _compute(study)
+    saved.store(study, computed, started=started)
+    charts = (
+        (question, section)
+        for view in VIEWS.values()
+        for question in computed.report["questions"]
+        for section in view(computed.report, question)
+        if section.chart
+    )
+    for question, section in islice(charts, CHARTS_DRAWN_AHEAD):
+        saved.keep_chart(study, study.version, question, section.name, drawn(section))
+
+
+def _compute(study: Study) -> "Computed":
+    from annotation.reports.report import compute_report
+
+    table, standing, ends = answer_table(study), Standing(study), batch_ends(study)
+    positions = standing.items.order_by("position").values_list("position", flat=True)
+    waiting = positions.filter(standing.filters["unfinished"], ~standing.filters["stuck"], answered__gt=1)
+    simulated = {*study.member_set.filter(source=Member.Source.SIMULATED).values_list("name", flat=True)}
+    uncounted = (
+        Assignment.objects.filter(study=study, status__in=(Assignment.SURPLUS, Assignment.EXCLUDED))
+        .exclude(item__state=Item.WITHDRAWN)
+        .values_list("status", "member")
+        .annotate(count=Count("pk"))
+    )
+    counts = {(status, member): count for status, member, count in uncounted}
+    about = {
+        "study": study.slug,
+        "title": study.title,
+        "progress": asdict(standing.progress()),
+        "simulated_annotators": len(simulated.intersection(table.annotators)),
+        "surplus_answers": sum(count for (status, _member), count in counts.items() if status == Assignment.SURPLUS),
+        "exclusions": [
+            {
+                "annotator": each.name,
+                "reason": each.exclusion_reason,
+                "answers": counts.get((Assignment.EXCLUDED, each.pk), 0),
+            }
+            for each in study.member_set.filter(excluded=True).order_by("name")
+        ],
+        "batches": _batches(study, list(positions.filter(standing.filters["unfinished"]))),
+    }
+    return compute_report(table, about, ends, list(waiting))
+
+
+def _batches(study: Study, unfinished: list[int]) -> list[dict[str, Any]]:
+    return [
+        {
+            "number": number,
+            "items": items,
+            "unfinished": bisect_right(unfinished, end) - bisect_right(unfinished, end - items),
+            "released_at": released_at,
+        }
+        for number, items, released_at, end in released_batches(study)
+    ]
