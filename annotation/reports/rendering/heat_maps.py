@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from annotation.reports.figures import figure, percent
-from annotation.reports.rendering.canvas import MUTED, WIDTH_INCHES, plain_axes, room_for, shortened
+from annotation.reports.rendering.canvas import MUTED, RULE, WIDTH_INCHES, plain_axes, room_for, shortened
 from annotation.reports.sections.base import MOST_NAMED
 
 GOLD, BLUE, GREY = (0.85, 0.6, 0.03), (0.2, 0.47, 0.87), (0.55, 0.53, 0.5)
@@ -38,6 +38,7 @@ def pairs(rows: list[str], cells: list[tuple[int, int, float, int]], measure: st
     else:  # the square fills the width, so that the page can tell which pair is pointed at
         axes = plain_axes(2 * WIDTH_INCHES, 2 * WIDTH_INCHES, bottom=LEGEND_INCHES, right=0)
         drawn = axes.imshow(table, cmap=AGREEMENT, vmin=-1, vmax=1, interpolation="none", aspect="auto")
+        axes.spines[:].set(visible=True, color=RULE, linewidth=2)
     canvas: Any = axes.figure
     width, height = canvas.get_size_inches()
     legend = canvas.add_axes((1 - 1.9 / width, 0.3 / height, 1.7 / width, 0.1 / height))

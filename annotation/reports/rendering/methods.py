@@ -77,14 +77,12 @@ def _exclusions(report: dict[str, Any]) -> Iterator[str]:
     if excluded := report["exclusions"]:
         reasons = "; ".join(dict.fromkeys(each["reason"].rstrip(".") for each in excluded if each["reason"]))
         values = {"count": len(excluded), "answers": figure(sum(each["answers"] for each in excluded))}
-        values["reasons"] = f" ({reasons})" if reasons else ""
         if len(excluded) == 1:
-            yield _("One further annotator was excluded%(reasons)s, with their judgements (%(answers)s).") % values
+            yield _("We excluded one further annotator and their judgements (%(answers)s).") % values
         else:
-            yield (
-                _("A further %(count)d annotators were excluded%(reasons)s, with their judgements (%(answers)s).")
-                % values
-            )
+            yield _("We excluded a further %(count)d annotators and their judgements (%(answers)s).") % values
+        if reasons:
+            yield _("Grounds for exclusion: %(reasons)s.") % {"reasons": reasons}
 
 
 def _question(name: str, question: dict[str, Any], design: dict[str, Any]) -> Iterator[str]:

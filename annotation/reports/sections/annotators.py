@@ -51,7 +51,13 @@ def habits_in_words(row: dict[str, Any]) -> str:
 
 
 def least_agreeing_first(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return sorted(rows, key=lambda row: (not row["flags"], row["agreement"] is None, row["agreement"]))
+    """Those who cost the most agreement, and those with flags, stand before the rest."""
+
+    def rank(row: dict[str, Any]) -> tuple[bool, bool, float, float]:
+        change = row["alpha_change"] or 0
+        return change < NOTABLE_CHANGE, not row["flags"], -change, row["agreement"] or 0
+
+    return sorted(rows, key=rank)
 
 
 def annotator_sections(report: dict[str, Any], name: str) -> Iterator[Section]:
@@ -113,7 +119,7 @@ def _pairs(pairs: dict[str, Any]) -> Section:
     return Section(
         "pairs",
         _("Each pair of annotators"),
-        _("The table has the pairs that agree least.")
+        _("The table below lists the pairs that agree least.")
         if len(cells) > PAIRS_SHOWN
         else ""
         if cells

@@ -13,7 +13,7 @@ def gold_sections(report: dict[str, Any], name: str) -> Iterator[Section]:
     if len(gold["methods"]) < 2 or not gold["units"]:
         return
     others = [each for each in gold["methods"] if each["method"] != gold["method"]]
-    finding = _("Gold is by %(method)s. Another method would alter at most %(count)s of %(units)s labels.")
+    finding = _("In use: %(method)s. Another method would alter at most %(count)s of %(units)s labels.")
     values = {"count": figure(max(each["altered"] for each in others)), "units": figure(gold["units"])}
     has_truth = bool(gold["with_truth"])
     note = _("Accuracy is on the %(count)s whose truth is known, before any decision. A tie counts as wrong.")

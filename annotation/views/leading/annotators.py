@@ -13,9 +13,10 @@ from annotation.reports.figures import figure
 from annotation.reports.sections.annotators import annotator_columns, flag_words, habits_in_words, least_agreeing_first
 from annotation.reports.sections.base import MOST_NAMED
 from annotation.views.access import render_in_study, showing_errors, study_page
+from annotation.work import jobs
 from annotation.work.leading import exclusion
 
-PAGE_SIZE = 25
+PAGE_SIZE = 15
 
 
 def annotators_context(request: HttpRequest, study: Study, report: dict[str, Any], name: str) -> dict[str, Any]:
@@ -75,7 +76,8 @@ def annotator(request: HttpRequest, member: Member, member_id: int) -> HttpRespo
         if row["annotator"] == person.name
     ]
     flags = dict.fromkeys(flag for question in questions for flag in question["row"]["flags"])
-    context = {"person": person, "questions": questions, "flags": flags, "saved": last}
+    context: dict[str, Any] = {"person": person, "questions": questions, "flags": flags}
+    context["job"] = None if "fresh" in request.GET else jobs.refresh_report(member.study)
     return render_in_study(request, member, "dashboard/annotator.html", context)
 
 

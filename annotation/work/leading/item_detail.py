@@ -80,6 +80,10 @@ class ItemDetail:
         ]
 
     @property
+    def methods(self) -> list[str]:
+        return [*dict.fromkeys(each["method"] for each in self.gold if each["method"])]
+
+    @property
     def is_tied(self) -> bool:
         return any(each["tied"] for each in self.gold)
 
