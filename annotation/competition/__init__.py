@@ -1,0 +1,1 @@
+"""Shared tasks without Django: preparing and splitting a corpus, scoring runs, and baselines."""
