@@ -73,10 +73,10 @@ def measure_leading(site: Any, slug: str, items: int) -> Figures:
             "Download answers": "export/answers.jsonl",
             "Download gold": "export/gold.jsonl",
         }.items():
-            yield f"{name}, {size}", _fetch_time(site, page, f"/studies/{slug}/{path}")
+            yield f"{name}, {size}", fetch_time(site, page, f"/studies/{slug}/{path}")
 
 
-def _fetch_time(site: Any, page: Page, path: str) -> str:
+def fetch_time(site: Any, page: Page, path: str) -> str:
     cookies = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in page.context.cookies())
     times = []
     for _ in range(3):

@@ -15,6 +15,7 @@ django.setup()
 from benchmarks.commands import measure_annotating_during_loads, measure_commands, measure_formats  # noqa: E402
 from benchmarks.cycles import Figures, measure_cycles  # noqa: E402
 from benchmarks.pages import measure_annotating, measure_leading  # noqa: E402
+from benchmarks.reports import measure_intervals, measure_replays, measure_reports  # noqa: E402
 from tests.installation import Installation  # noqa: E402
 
 
@@ -43,6 +44,9 @@ PARTS: dict[str, Callable[[Any], Figures]] = {
     "busy": lambda site: measure_annotating_during_loads(site, 100_000),
     "start": measure_start,
     "million": measure_million,
+    "reports": measure_reports,
+    "intervals": measure_intervals,
+    "replay": measure_replays,
 }
 
 

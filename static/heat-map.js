@@ -2,14 +2,15 @@
 
 const lookups = new WeakMap();
 
-function pairAt({ target: image, offsetX, offsetY }) {
+function pairAt({ target: image, clientX, clientY }) {
   if (!image.matches?.("[data-pairs]")) return null;
   if (!lookups.has(image)) {
     const { annotators, cells } = JSON.parse(document.getElementById("pairs").textContent);
     lookups.set(image, { annotators, cells: new Map(cells.map(([one, other, ...rest]) => [`${one} ${other}`, rest])) });
   }
   const { annotators, cells } = lookups.get(image);
-  const places = [offsetY, offsetX].map((offset) => Math.floor((offset / image.clientWidth) * annotators.length));
+  const { top, left, width } = image.getBoundingClientRect();
+  const places = [clientY - top, clientX - left].map((offset) => Math.floor((offset / width) * annotators.length));
   const [value, shared = 0] = cells.get(places.toSorted((a, b) => a - b).join(" ")) ?? [];
   const [one, other] = places.map((place) => annotators[place]);
   return one && other && one !== other ? { one, other, shared, value: value?.toFixed(2).replace("-", "−") ?? "–" } : null;

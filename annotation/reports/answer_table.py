@@ -123,7 +123,7 @@ class Collector:
             self.columns["entries", name].append(entries)
         self.rows += len(texts)
 
-    def finish(self, names: Mapping[int, str], decisions: Mapping[int, Answers] = {}) -> AnswerTable:
+    def finish(self, names: Mapping[int, str], decisions: Mapping[int, Answers]) -> AnswerTable:
         """`names` are the annotators', by the numbers under which they were added; `decisions` are by position."""
         positions = self._joined("positions").astype(np.int64)
         position, member, seconds, submitted_at, guidelines, extra = self._joined("work", len(WORK)).T
@@ -200,7 +200,9 @@ class Collector:
         return np.concatenate(self.columns.pop(name, []) or [np.zeros((0, *width))])
 
 
-def table_of(definition: Definition, items: Iterable[AnsweredItem]) -> AnswerTable:
+def table_of(
+    definition: Definition, items: Iterable[AnsweredItem], decisions: Mapping[int, Answers] = {}
+) -> AnswerTable:
     """Items are given positions from 0."""
     collector, numbers = Collector(definition), defaultdict[str, int](count().__next__)
     for batch in batched(((place, item) for place, item in enumerate(items) if item.answers), ITEMS_AT_ONCE):
@@ -213,7 +215,7 @@ def table_of(definition: Definition, items: Iterable[AnsweredItem]) -> AnswerTab
         ]
         *work, texts = zip(*rows, strict=True)
         collector.add_answers(work, texts)
-    return collector.finish(dict(enumerate(numbers)))
+    return collector.finish(dict(enumerate(numbers)), decisions)
 
 
 def _as_key(cell: Any) -> str:

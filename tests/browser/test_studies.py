@@ -81,7 +81,7 @@ def test_emoji_top3(site, owner, new_page):
         True,
         "smiling_face_with_smiling_eyes",
     )
-    assert headline == ["0.20", "0.40", "0.50"]
+    assert headline == ["0.20", "0.85", "0.83"]
     assert download(owner, "#answers")[0]["emoji"] == ["face_with_tears_of_joy", "grinning_face", "loudly_crying_face"]
 
 

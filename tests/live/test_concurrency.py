@@ -1,14 +1,16 @@
+import json
 import os
 import signal
 import sqlite3
 import subprocess
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from http.client import HTTPException
 
-from tests.helpers import NO, texts
+from tests.helpers import NO, YES, texts
 from tests.installation import wait_for
 
 
@@ -103,3 +105,31 @@ def test_a_load_of_answers_killed_after_its_commit_is_whole_and_blocked_nobody(s
         loading.wait()
         assert batches_waiting(), "the annotator got in between two batches"
     assert len(site.export(slug, "answers")) == 120_001
+
+
+def test_exclusions_and_fits_during_annotation_leave_every_count_right(any_database):
+    site = any_database.start()
+    slug = site.study("hate-rationale", texts(80), "--answers-per-item", "2", "--max-answers-per-item", "4")
+    crowd = clients(site, slug, 6)
+
+    def work(number):
+        if number == len(crowd):
+            return [site.run("exclude", slug, "a0", *undo) for undo in ([], ["--undo"], [])]
+        client, offered = crowd[number], crowd[number].next()
+        while offered:
+            time.sleep(0.02)
+            item = int(offered["item"]["text"].split()[1])
+            offered = client.submit(offered, [YES, NO][(item + (item < 10) * number) % 2])
+        return None
+
+    def settled():
+        at_once(work, range(len(crowd)))
+        progress = json.loads(site.run("progress", slug, "--json"))
+        return progress["unfinished"] == 0 and not any(client.next() for client in crowd) and progress
+
+    at_once(work, range(len(crowd) + 1))
+    wait_for(settled)
+    counted = Counter(row["item"] for row in site.export(slug, "answers") if row["status"] == "counted")
+    assert (len(counted), min(counted.values()), max(counted.values()) <= 4) == (80, 2, True)
+    assert json.loads(site.run("progress", slug, "--json"))["answers"] == counted.total()
+    assert "ERROR" not in site.log

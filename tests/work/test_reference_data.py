@@ -1,6 +1,5 @@
 """Public data, loaded into studies, against values from independent programs."""
 
-import csv
 import json
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from annotation.errors import InputError
 from annotation.work.results.reporting import study_report
 from tests.helpers import add_answers, add_items, exported, make_study, parse_lines
+from tests.replay import rows_in
 
 pytestmark = pytest.mark.django_db
 
@@ -18,11 +18,6 @@ TOXIC = """questions:
 
 def expected_in(folder):
     return json.loads((folder / "expected.json").read_text())
-
-
-def rows_in(path):
-    with path.open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def values(study, question):

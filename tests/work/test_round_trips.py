@@ -11,13 +11,15 @@ from hypothesis import strategies as st
 
 from annotation.errors import InputError
 from annotation.models import Item, Member, Revision, Study
+from annotation.questions.study_file import with_changes
 from annotation.reports.analysis import analyze_table
 from annotation.work import members, queue
 from annotation.work.archive.writing import write_archive
-from annotation.work.leading import items
+from annotation.work.leading import exclusion, items, review
 from annotation.work.loading.importing import import_study
 from annotation.work.results.exports import export
 from annotation.work.results.reporting import study_report
+from annotation.work.studies import update_study
 from tests.formats.test_items import awkward_text
 from tests.helpers import NO, YES, add_answers, add_items, annotators, answer_next, exported, make_study, table_of
 
@@ -113,7 +115,8 @@ def test_csv_gives_spans_as_words_and_any_format_can_choose():
 
 @pytest.fixture
 def busy_study(pass_time):
-    """With a correction, a skip, a surplus answer, a withdrawn item, a removed member and a hold."""
+    """With a correction, a skip, a surplus answer, a withdrawn item, a removed member and a hold, and with
+    a flag, a decision, another opinion, an exclusion and new guidelines."""
     study = make_study(
         items=[{"id": f"i{n}", "text": f"text {n}", "truth": n} for n in range(6)], answers_per_item=2, max_skips=1
     )
@@ -128,6 +131,13 @@ def busy_study(pass_time):
     add_answers(study, [{"item": "i4", "annotator": "x", **NO}, {"item": "i5", "annotator": "x", **NO}])
     items.withdraw(study, ["i4"])
     members.remove(second)
+    queue.flag(late, overdue, "Odd")
+    review.decide(first, "i1", NO)
+    review.ask_again(study, ["i0"])
+    answer_next(late)
+    exclusion.exclude(Member.objects.get(study=study, name="x"), "Loaded by mistake")
+    study.refresh_from_db()
+    update_study(study, with_changes(study.definition, guidelines="New"))
     study.refresh_from_db()
     return study
 

@@ -63,6 +63,7 @@ def item_list(request: HttpRequest, member: Member) -> HttpResponse:
         annotators=[person.pk if person else 0 for person in people],
         lists=given.get("list", ()),
     )
+    job = jobs.refresh_report(study) if search.lists and not {"after", "fresh"} & given.keys() else None
     page, next_after = _page(search, query.get("after") or 0)
     chips = _chips(study, search, given.get("annotator", ()))
     gold = items.gold_of(study, page)
@@ -89,7 +90,7 @@ def item_list(request: HttpRequest, member: Member) -> HttpResponse:
     }
     if search.lists:
         context["saved"] = SavedReport.objects.filter(study=study).defer("report").first()
-        context["job"] = None if {"after", "fresh"} & given.keys() else jobs.refresh_report(study)
+        context["job"] = job
     return render_in_study(request, member, "studies/items.html", context)
 
 
