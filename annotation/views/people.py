@@ -4,6 +4,7 @@ import time
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -16,6 +17,8 @@ from annotation.site.address import base_url, is_local
 from annotation.views.access import render_in_study, study_page
 from annotation.work import members
 from annotation.work.leading.progress import skips_by_member, study_progress
+
+PAGE_SIZE = 100
 
 
 class InviteForm(forms.Form):
@@ -45,12 +48,11 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
             form.add_error("names", str(error))
     waiting = dict(Link.objects.filter(member__study=study, used=False).values_list("member", "expires_at"))
     skips = skips_by_member(study)
+    page = Paginator(study.member_set.order_by("removed", "pk"), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
+        "page": page,
         "form": form,
-        "rows": [
-            (each, waiting.get(each.pk), skips.get(each.pk, 0), study.pseudonym(each.name))
-            for each in study.member_set.order_by("removed", "pk")
-        ],
+        "rows": [(each, waiting.get(each.pk), skips.get(each.pk, 0), study.pseudonym(each.name)) for each in page],
         "now": time.time(),
         "new_links": request.session.pop(f"links:{study.pk}", None),
         "local_url": base_url() if is_local(base_url()) else None,

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
-from django.db.models.functions import Coalesce, Greatest, Least
+from django.db.models.functions import Coalesce, Greatest
 from django.utils.translation import ngettext
 
-from annotation.models import Assignment, Item, Member, Study
+from annotation.models import Assignment, Item, Member, Study, sql
 from annotation.work.loading.pending import finish_abandoned
 
 STATES = ("unfinished", "complete", "stuck", "withdrawn")
@@ -37,7 +37,7 @@ class Standing:
     def __init__(self, study: Study) -> None:
         finish_abandoned(study)
         self.study = study
-        members = list(study.member_set.all())
+        members = sql.select(Member, "study_id = %s", study.pk)
         wanted = study.definition.answers_per_item
         everyone = wanted == "all"
         self.annotators = [
@@ -72,31 +72,33 @@ class Standing:
         return items.annotate(received=self.received, target=self.target).annotate(stuck=self.filters["stuck"])
 
     def progress(self) -> Progress:
-        kept = ~self.filters["withdrawn"]
-        counts = self.items.aggregate(
-            **{name: Count("pk", filter=self.filters[name]) for name in ("complete", "stuck", "withdrawn")},
-            untouched=Count("pk", filter=kept & Q(answered=0)),
-            answers=Sum("answered", filter=kept, default=0),
-            seats_filled=Sum(Least("received", self.target), filter=kept, default=0),
-            seats=Sum(self.target, filter=kept, default=0),
+        withdrawn = Item.objects.filter(study=self.study, state=Item.WITHDRAWN).count()
+        # Few expressions, and the cheap test first, because they are worked out for every item.
+        is_unusual, is_short = Q(skips__gt=0) | Q(wanted__gt=0), Q(received__lt=self.target)
+        counts = self.items.exclude(state=Item.WITHDRAWN).aggregate(
+            answers=Sum("answered", default=0),
+            unfinished=Count("pk", filter=is_short),
+            answers_left=Sum(self.target - F("received"), filter=is_short, default=0),
+            stuck=Count("pk", filter=is_unusual & self.filters["stuck"]),
+            more=Sum(self.target - self.wanted, filter=Q(wanted__gt=0), default=0),
         )
-        items = self.study.item_count - counts["withdrawn"]
-        untouched = counts.pop("untouched")
-        warning = self._too_few_people(untouched=untouched) if counts["complete"] < items or not items else None
-        seats, filled = counts.pop("seats"), counts.pop("seats_filled")
+        items = self.study.item_count - withdrawn
+        seats = items * self.wanted + counts.pop("more")
         return Progress(
             items=items,
-            unfinished=items - counts["complete"],
-            percent=100 * filled // (seats or 1),
-            answers_left=seats - filled,
+            complete=items - counts["unfinished"],
+            withdrawn=withdrawn,
+            percent=100 * (seats - counts["answers_left"]) // (seats or 1),
             annotators=len(self.annotators),
-            warning=warning,
+            warning=self._too_few_people() if counts["unfinished"] or not items else None,
             **counts,
         )
 
-    def _too_few_people(self, *, untouched: int) -> str | None:
+    def _too_few_people(self) -> str | None:
         # Imported annotators have given all they will give, so they are no help on an item that has nothing yet.
-        people = sum(each.source == Member.Source.INVITED or not untouched for each in self.annotators)
+        people = sum(each.source == Member.Source.INVITED for each in self.annotators)
+        if people < self.wanted and not self.items.filter(answered=0).exclude(state=Item.WITHDRAWN).exists():
+            people = len(self.annotators)
         if people >= self.wanted or self.study.definition.everyone_answers:
             return None
         message = ngettext(
