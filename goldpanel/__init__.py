@@ -28,6 +28,7 @@ def analyze(
     items: "pd.DataFrame | str | os.PathLike[str] | None" = None,
     method: str | Sequence[str] = (),
     exclude: Sequence[str] = (),
+    length: str | None = None,
 ) -> Analysis:
     """The report and the gold for a table of answers: a row per judgement, or a column per annotator.
 
@@ -40,11 +41,12 @@ def analyze(
         items: Ids with their texts, `truth` or other fields, where `answers` lacks them.
         method: How gold is found: majority, dawid-skene or mace; for spans, union, span-majority or intersection.
         exclude: Annotators to leave out.
+        length: How outputs are measured: graphemes, emoji, characters or words.
 
     Raises:
         InputError: with the row and the cause, if the data cannot be used.
     """
-    guidance = Guidance(level, _listed(questions), _listed(missing))
+    guidance = Guidance(level, _listed(questions), _listed(missing), length)
     with ExitStack() as stack:
         table = stack.enter_context(_table(answers, columns or {}, level))
         about_items = None if items is None else stack.enter_context(_table(items, {}, None))

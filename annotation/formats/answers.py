@@ -10,6 +10,7 @@ from annotation.errors import InputError, quote, quote_all
 from annotation.formats.cells import as_name, as_number, is_blank
 from annotation.formats.columns import ANNOTATOR_NAMES, fold, missing_column
 from annotation.formats.items import ID_NAMES, TEXT_NAMES
+from annotation.formats.pairs import PAIR_NAMES
 from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
@@ -19,10 +20,13 @@ NAMES = {
     ":annotator": ANNOTATOR_NAMES,
     ":system": ("system", "model"),
     ":question": ("question", "criterion"),
-    ":value": ("value", "answer", "label", "rating", "score"),
+    ":value": ("value", "answer", "label", "rating", "score", "winner", "preference"),
+    ":position": ("position",),
+    **PAIR_NAMES,
 }
 """The colon keeps these apart from the study's question names."""
 NOT_COUNTED = ("surplus", "withdrawn", "excluded")
+PAIRED = {":annotator", ":system_a", ":system_b"}
 YES = (True, "true", "True", "TRUE", "1")
 NOT_ANSWERS = frozenset(
     fold(name)
@@ -65,6 +69,9 @@ class AnswerRow:
     simulated: bool = False
     seconds: float | None = None
     extra: bool = False
+    position: float | None = None
+    pair: tuple[str, str] | None = None
+    """The two systems that a preference is about, as they were shown."""
 
 
 Cells = Callable[[Row], Row]
@@ -95,6 +102,10 @@ def read_answers(
 def answer_row(row: Row, found: dict[str, str], item: Any, annotator: str, cells: Row) -> AnswerRow:
     system = row[found[":system"]] if ":system" in found else None
     seconds: Any = as_number(row["seconds"]) if "seconds" in row else None
+    position = as_number(row[found[":position"]]) if ":position" in found else None
+    pair = None
+    if found.keys() >= PAIRED and not is_blank(row[found[":system_a"]]):
+        pair = as_name(row[found[":system_a"]], "system"), as_name(row[found[":system_b"]], "system")
     return AnswerRow(
         as_name(item, "item"),
         annotator,
@@ -104,6 +115,8 @@ def answer_row(row: Row, found: dict[str, str], item: Any, annotator: str, cells
         simulated=row.get("source") == "simulated",
         seconds=seconds if type(seconds) in (int, float) and 0 <= seconds <= 1e9 else None,
         extra=row.get("extra_opinion") in YES,
+        position=position if isinstance(position, int | float) else None,
+        pair=pair,
     )
 
 
@@ -132,7 +145,8 @@ def _long(table: Table, column: str, cells: Cells) -> Judgements:
 def _wide(
     table: Table, found: dict[str, str], columns: list[str], questions: Sequence[str], fields: Set[str]
 ) -> Judgements:
-    taken = {*found.values(), *(column for column in columns if fold(column) in fields)}
+    named = (column for name, column in found.items() if name not in PAIR_NAMES)  # model_1 may be an annotator
+    taken = {*named, *(column for column in columns if fold(column) in fields)}
     candidates = annotator_columns(table, columns, taken)
     if len(candidates) < 2 and (not candidates or found.keys() & {":value", *questions}):
         raise missing_column("annotator", columns)
@@ -192,7 +206,11 @@ def _cells_parser(
         own_columns[questions[0]] = found[":value"]
     if not own_columns:
         raise missing_column(questions[0], columns)
-    used = {*own_columns.values(), *fields, *(found.get(name) for name in (":item", ":annotator", ":system"))}
+    used = {
+        *own_columns.values(),
+        *fields,
+        *(found.get(name) for name in (":item", ":annotator", ":system", *PAIR_NAMES)),
+    }
     unused = [column for column in columns if column not in used and fold(column) not in NOT_ANSWERS]
     for question in (name for name in questions if name not in own_columns and name not in table.mapping):
         if misspelt := get_close_matches(question, unused, cutoff=0.8):

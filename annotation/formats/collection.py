@@ -11,12 +11,15 @@ from annotation.formats import wide
 from annotation.formats.answers import (
     NAMES,
     NOT_ANSWERS,
+    PAIRED,
     AnswerRow,
     answer_row,
 )
 from annotation.formats.cells import as_name, is_blank
 from annotation.formats.columns import columns_of, fold, missing_column
 from annotation.formats.items import TEXT_NAMES, NewItem, as_text, note_text_column
+from annotation.formats.paired_rows import pair_items
+from annotation.formats.pairs import PAIR_NAMES
 from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
@@ -63,6 +66,35 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
             row.cells[heading] = row.cells.pop("text", None)
     else:
         note_text_column(table)
+    _part_languages(table, rows)
+    pairs = pair_items(rows)
+    collection = _sorted_out(table, rows, questions)
+    for key, item in collection.items.items() if pairs else ():
+        if key in pairs:
+            item.fields |= pairs[key].fields
+            item.outputs = pairs[key].outputs
+    return collection
+
+
+def _part_languages(table: Table, rows: list[tuple[int, AnswerRow]]) -> None:
+    """Where ids repeat from language to language, with other texts or other systems' outputs, they are other items."""
+    column = next((each for each in table.columns if fold(each) in ("lang", "language")), None)
+    if column is None or "annotator" not in table.matched or not _varies(rows, column, within_item=True):
+        return
+    has_texts = bool(table.matched.keys() & {"text", "output"})
+    if (
+        _varies(rows, "text", within_item=True)
+        or _varies(rows, "output")
+        or ("system" in table.matched and not has_texts)
+    ):
+        for _number, row in rows:
+            row.item = f"{row.item} ({row.cells.get(column)})"
+        table.assumptions[
+            _("Ids repeat across %(name)s, so each id in each was taken for an item.") % {"name": quote(column)}
+        ] = None
+
+
+def _sorted_out(table: Table, rows: list[tuple[int, AnswerRow]], questions: Sequence[str]) -> Collection:
     columns = columns_of(row.cells for _number, row in rows)
     naming = _naming_column(table, rows)
     if "annotator" not in table.matched:
@@ -94,8 +126,13 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
 def _row_parser(table: Table, found: dict[str, str], columns: list[str]) -> Callable[[Row], AnswerRow]:
     if ":item" not in found and ":text" not in found and ":annotator" in found:
         raise missing_column("item", columns)
-    own = {found.get(name) for name in (":item", ":annotator", ":system")}
-    renamed = {found[name]: name[1:] for name in (":text", ":output") if name in found}
+    own = {found.get(name) for name in (":item", ":annotator", ":system", ":system_a", ":system_b")}
+    renamed = {found[name]: name[1:] for name in (":text", ":output", ":output_a", ":output_b") if name in found}
+    if not found.keys() >= PAIRED:  # such as a wide file's annotators model_1 and model_2
+        own, renamed = (
+            own - {found.get(name) for name in PAIR_NAMES},
+            {old: new for old, new in renamed.items() if "_" not in new},
+        )
     if set(columns) >= OWN_EXPORT:
         own |= {*OWN_EXPORT, "position", "extra_opinion", "guidelines_version"}
     kept = [(renamed.get(column, column), column) for column in columns if column not in own]

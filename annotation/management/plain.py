@@ -64,6 +64,9 @@ def add_inference_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--question", metavar="COLUMN", action="append", default=[], help="a column of answers; by default inferred"
     )
+    parser.add_argument(
+        "--length", choices=("graphemes", "emoji", "characters", "words"), help="how outputs are measured"
+    )
     parser.add_argument("--missing", metavar="VALUE", action="append", default=[], help="a value that means no answer")
 
 
@@ -88,7 +91,7 @@ def add_report_options(parser: ArgumentParser) -> None:
 
 
 def guidance_from(options: dict[str, Any]) -> Guidance:
-    return Guidance(options["level"], options["question"], options["missing"])
+    return Guidance(options["level"], options["question"], options["missing"], options["length"])
 
 
 def format_of(path: Path | None) -> str:

@@ -1,9 +1,10 @@
 import json
+from typing import Any
 
 from django.db import migrations
 
 
-def fill_in(apps, schema_editor):
+def fill_in(apps: Any, schema_editor: Any) -> None:
     """A study's items become its first batch, and its guidelines version 1. Saved reports are computed again."""
     for study in apps.get_model("annotation", "Study").objects.all():
         text = json.loads(study.definition_json).get("guidelines", "")

@@ -19,6 +19,7 @@ questions:
   - name: rating
     type: rating
     per: output
+    length: emoji
     prompt: How well does each output convey the sentence?
     min: 1
     max: 5

@@ -1,6 +1,6 @@
 """One person's answers to one item: which questions they were asked, and whether the answers are valid."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from annotation.errors import InputError, quote, quote_all
@@ -16,10 +16,21 @@ Outputs = Mapping[str, str]
 def units(question: Question, fields: Texts, outputs: Outputs | None) -> Iterator[tuple[str | None, Texts]]:
     """What the question is asked about: the item (None), or each output."""
     if question.per == "item":
-        yield None, fields
+        yield None, item_texts(question, fields, outputs)
     else:
         for output in outputs or ():
             yield output, texts_of(fields, outputs, output)
+
+
+def item_texts(question: Question, fields: Texts, outputs: Outputs | None) -> Texts:
+    return {**fields, "outputs": outputs or {}} if question.compares_outputs else fields
+
+
+def as_shown(definition: Definition, answers: Answers, outputs: Outputs | None, order: Sequence[str] | None) -> Answers:
+    """Stored answers as they are with the outputs in that order; and, being its own inverse, the way back."""
+    if not (definition.compares_outputs and outputs and order) or order[0] == next(iter(outputs)):
+        return answers
+    return {name: definition.by_name[name].turned(value) for name, value in answers.items()}
 
 
 def texts_of(fields: Texts, outputs: Outputs | None, output: str | None) -> Texts:

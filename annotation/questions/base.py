@@ -11,11 +11,14 @@ if TYPE_CHECKING:
     from annotation.questions.given import Given
     from annotation.stats.comparison import Comparison
     from annotation.stats.estimate import Estimate, Floats, Ints
+    from annotation.stats.systems.audit import Audit
+    from annotation.stats.systems.preferences import Preferences
 
 Texts = Mapping[str, Any]
 """The item's fields, and under `output` the output that a per-output question is about."""
 
 
+MOST_SYSTEMS = 100
 SPAN_STYLES = ("offsets", "words", "positions", "bio")
 
 
@@ -68,6 +71,15 @@ class Outcome(NamedTuple):
     """By annotator."""
 
 
+class Contest(NamedTuple):
+    """A comparison of systems, and the names for its numbers."""
+
+    result: "Audit | Preferences"
+    systems: Sequence[str]
+    annotators: Sequence[str] = ()
+    length_unit: str = ""
+
+
 class Question(Settings, ABC):
     name: str = Field(pattern=r"^\w[\w-]{0,49}$")
     type: str
@@ -83,6 +95,8 @@ class Question(Settings, ABC):
     can_tie: ClassVar[bool] = True
     marks_text: ClassVar[bool] = False
     """Whether SPAN_STYLES make a difference to it."""
+    compares_outputs: ClassVar[bool] = False
+    """Whether it is asked once about an item's two outputs, which its texts then hold under `outputs`."""
     gold_suffixes: ClassVar[tuple[str, ...]]
     """The gold columns beside the value, as `NAME_SUFFIX`."""
     methods: ClassVar[tuple[str, ...]] = ("majority",)
@@ -129,6 +143,10 @@ class Question(Settings, ABC):
         )
         return self.gold([value], texts)[0], *beside
 
+    def with_verdict(self, cells: tuple[Any, ...], key: str | None, texts: Texts) -> tuple[Any, ...]:
+        """The gold cells once one of its `models` has named a key, or a tie."""
+        return key, key is None, *cells[2:]
+
     def confidence(self, cells: tuple[Any, ...]) -> float | None:
         return None
 
@@ -145,9 +163,25 @@ class Question(Settings, ABC):
         """For one of its `models`."""
         raise NotImplementedError
 
+    @property
+    def measures_text(self) -> bool:
+        return self.marks_text or self.compares_outputs
+
     def size_of(self, texts: Texts) -> float:
-        """For a type that `marks_text`, the length of that text."""
+        """For a question that `measures_text`, the number that its findings need of each unit's texts."""
         raise NotImplementedError
+
+    def contest(self, given: "Given") -> Contest | None:
+        """For a question that sets systems against each other."""
+        return None
+
+    @property
+    def ranks_systems(self) -> bool:
+        return self.compares_outputs
+
+    def turned(self, value: Any) -> Any:
+        """The same answer, with the two outputs the other way round."""
+        return value
 
     def marks(self, value: Any) -> Sequence[tuple[str, int, int]]:
         """The field, start and end of each stretch of text that an answer marks."""

@@ -1,5 +1,6 @@
 """One person's answers to one item, put together from the rows of a file."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from annotation.errors import InputError, quote, quote_all
 from annotation.formats.answers import AnswerRow
 from annotation.formats.cells import is_blank, same_name
 from annotation.formats.items import NewItem
+from annotation.formats.pairs import pair_id
 from annotation.formats.table import Table
 from annotation.formats.writers import batched
 from annotation.i18n import gettext as _
@@ -28,6 +30,8 @@ class Collected:
     simulated: bool = False
     seconds: float | None = None
     extra: bool = False
+    places: dict[str, float] | None = None
+    """Where on the page each system stood."""
     unsettled: bool = False
     """It holds something that is valid or not depending on the other answers."""
 
@@ -38,7 +42,7 @@ class Collected:
             question = definition.by_name[name]
             output = row.system if question.per == "output" else None
             try:
-                if (value := self._value(question, row.system, cell)) is not None:
+                if (value := self._value(question, row, cell)) is not None:
                     _check_agrees(value_of(self.answers, question, output), value)
                     found.append((question, output, value))
             except InputError as error:
@@ -47,7 +51,17 @@ class Collected:
             put_value(self.answers, question, output, value)
             self.unsettled |= bool(question.when) or value == []
         self.counted, self.simulated, self.seconds, self.extra = row.counted, row.simulated, row.seconds, row.extra
+        if row.pair or (row.system and row.position is not None):
+            placed = zip(row.pair, (1, 2), strict=True) if row.pair else [(row.system or "", row.position or 0)]
+            self.places = (self.places or {}) | dict(placed)
         return bool(found)
+
+    @property
+    def order(self) -> list[str] | None:
+        """Outputs whose place is not known come last."""
+        if not (places := self.places):
+            return None
+        return sorted(self.outputs or (), key=lambda system: places.get(system, math.inf))
 
     def finish(self, definition: Definition) -> None:
         if self.unsettled:
@@ -62,7 +76,8 @@ class Collected:
             for output in (self.outputs or () if question.per == "output" else [None])
         )
 
-    def _value(self, question: Question, output: str | None, cell: Any) -> Any:
+    def _value(self, question: Question, row: AnswerRow, cell: Any) -> Any:
+        output = row.system
         if is_blank(cell):
             # An empty cell under an optional question was seen and left blank; a null was never answered.
             is_in_row = (question.per == "item") == (output is None)
@@ -72,6 +87,12 @@ class Collected:
                 _("The row needs a “system” that has an output for this item: %(valid)s.")
                 % {"valid": quote_all(self.outputs or ())}
             )
+        if question.compares_outputs:
+            systems = [*(self.outputs or ())]
+            if row.pair and sorted(row.pair) != sorted(systems):
+                raise InputError(_("This item compares %(valid)s.") % {"valid": quote_all(systems)})
+            value = question.clean(question.from_cell(cell, {"outputs": row.pair or systems}), self.fields)
+            return question.turned(value) if row.pair and row.pair[0] != systems[0] else value
         texts = texts_of(self.fields, self.outputs, output if question.per == "output" else None)
         value = question.from_cell(cell, texts)
         return value if value == [] else question.clean(value, texts)
@@ -97,8 +118,11 @@ def gather(
     gathered = Gathered()
     spellings: dict[str, str] = {}
     for batch in batched(rows, ROWS_PER_BATCH):
-        items = find_items([*{row.item for _number, row in batch}])
+        paired = {number: pair_id(row.item, row.pair) for number, row in batch if row.pair}
+        items = find_items([*{row.item for _number, row in batch}.union(paired.values())])
         for number, row in batch:
+            if paired and paired.get(number) in items:
+                row.item = paired[number]
             try:
                 if (item := items.get(row.item)) is None:
                     raise InputError(_("There is no item %(id)s. Load the items first.") % {"id": quote(row.item)})

@@ -16,6 +16,7 @@ FIXED_COLUMNS = (
     *("id", "item", "annotator", "system", "output", "outputs", "position"),
     *("answers", "complete", "status", "source", "submitted_at", "seconds"),
 )
+PAIR_COLUMNS = ("system_a", "system_b", "output_a", "output_b")
 
 
 def _typed_question(given: Any) -> Question:
@@ -64,7 +65,7 @@ class Definition(Settings):
         if not self.show and not self.has_outputs:
             raise ValueError(_("“show” is empty, so annotators would see nothing."))
         earlier: dict[str, Question] = {}
-        columns = {fold(name) for name in (*FIXED_COLUMNS, *self.show)}
+        columns = {fold(name) for name in (*FIXED_COLUMNS, *self.show, *PAIR_COLUMNS * self.compares_outputs)}
         for place, question in enumerate(self.questions):
             for column in gold_columns(question):
                 if fold(column) in columns:
@@ -125,7 +126,19 @@ class Definition(Settings):
 
     @cached_property
     def has_outputs(self) -> bool:
+        return self.compares_outputs or self.has_output_questions
+
+    @cached_property
+    def has_output_questions(self) -> bool:
         return any(question.per == "output" for question in self.questions)
+
+    @cached_property
+    def ranking_systems(self) -> list[str]:
+        return [question.name for question in self.questions if question.ranks_systems]
+
+    @cached_property
+    def compares_outputs(self) -> bool:
+        return any(question.compares_outputs for question in self.questions)
 
     @property
     def everyone_answers(self) -> bool:
@@ -141,6 +154,10 @@ def _check_dependency(question: Question, earlier: dict[str, Question]) -> None:
         names = {"question": quote(question.name), "parent": quote(name)}
         if name not in earlier:
             raise ValueError(_("%(question)s depends on %(parent)s, which must be an earlier question.") % names)
+        if earlier[name].compares_outputs and ("a" in keys) != ("b" in keys):
+            raise ValueError(
+                _("The sides of %(parent)s are shuffled, so %(question)s can wait only for both or neither.") % names
+            )
         if not (valid := earlier[name].labels()):
             raise ValueError(_("%(question)s cannot depend on %(parent)s, which has no fixed answers.") % names)
         if earlier[name].per == "output" and question.per == "item":

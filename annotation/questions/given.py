@@ -22,11 +22,15 @@ class Given:
     """For each answer, which of `values` it is."""
     row: Ints
     """For each answer, its assignment among those that were read."""
+    position: Floats
+    """For each answer, where its unit's system stood on the page, from 1; NaN if that is not known."""
     values: Sequence[bytes]
     """As JSON, which takes a fraction of the memory of a million lists of spans."""
     subject: Ints
-    """For each unit, its item or output among those that were read. The next two are per unit as well."""
+    """For each unit, its item or output among those that were read. The next three are per unit as well."""
     system: Ints
+    rival: Ints
+    """The second system, where two are compared."""
     size: Floats
     """What the question's `size_of` said."""
     annotators: Sequence[str]
@@ -34,8 +38,9 @@ class Given:
 
     def only(self, rows: Any) -> "Given":
         units = np.unique(self.panel.unit[rows])
-        per_unit = {name: getattr(self, name)[units] for name in ("subject", "system", "size")}
-        return replace(self, panel=self.panel.only(rows), code=self.code[rows], row=self.row[rows], **per_unit)
+        per_unit = {name: getattr(self, name)[units] for name in ("subject", "system", "rival", "size")}
+        per_answer = {name: getattr(self, name)[rows] for name in ("code", "row", "position")}
+        return replace(self, panel=self.panel.only(rows), **per_answer, **per_unit)
 
     def distinct(self) -> Iterator[Any]:
         return map(orjson.loads, self.values)

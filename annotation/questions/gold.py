@@ -50,7 +50,10 @@ def item_gold(
                 method, confidence = definition.methods[question.name], question.confidence(cells)
                 if verdicts and unit in verdicts:
                     key, confidence = verdicts[unit]
-                    cells, keys = (key, key is None, *cells[2:]), {*question.labels()} if key is None else {key}
+                    cells, keys = (
+                        question.with_verdict(cells, key, texts),
+                        {*question.labels()} if key is None else {key},
+                    )
                 else:
                     method = question.methods[0] if question.models else method  # a model that has not seen the item
                     keys = question.gold_keys(values) if question.name in definition.parents else keys

@@ -12,6 +12,7 @@ from annotation.formats.cells import is_blank
 from annotation.formats.collection import Collection, Column, read_collection
 from annotation.formats.columns import fold
 from annotation.formats.items import NewItem, as_text, read_items
+from annotation.formats.pairs import side_of
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
 from annotation.questions.definition import FIXED_COLUMNS, MOST_ANSWERS_PER_ITEM, Definition
@@ -34,6 +35,8 @@ class Guidance:
     questions: Sequence[str] = ()
     missing: Sequence[str] = ()
     """Values that mean no answer."""
+    length: str | None = None
+    """How the length of an output is counted."""
 
 
 def infer_study(table: Table, guidance: Guidance, items: Table | None = None) -> Inferred:
@@ -87,10 +90,16 @@ def _question(name: str, column: Column, rows: list[AnswerRow], guidance: Guidan
     table.assumptions |= dict.fromkeys(notes)
     if not (filled := [cell for cell in cells if not is_blank(cell)]):
         return None
+    if all(row.pair and side_of(cell, row.pair) for row, cell in zip(rows, cells, strict=True) if not is_blank(cell)):
+        for row, cell in zip(rows, cells, strict=True):
+            row.cells[name] = cell
+        return {"name": name, "type": "preference", "per": "item"}
     settings, as_value = guess_type(name, filled, column, guidance.level)
     for row, cell in zip(rows, cells, strict=True):
         row.cells[name] = cell if is_blank(cell) else as_value(cell)
     per = "output" if any(row.system for row in rows if not is_blank(row.cells[name])) else "item"
+    if guidance.length and per == "output" and "level" in settings:
+        settings["length"] = guidance.length
     return {"name": name, "per": per} | column.settings | settings
 
 
@@ -129,6 +138,7 @@ def _described(question: Settings) -> str:
     kinds = {
         "choice": _("a choice among %(options)s"),
         "multi-choice": _("any number of %(options)s"),
+        "preference": _("a preference between two systems"),
         "ranking": _("a ranking of %(options)s"),
         "rating": _("a rating from %(min)s to %(max)s (%(level)s)"),
         "number": _("a number from %(min)s to %(max)s (%(level)s)"),

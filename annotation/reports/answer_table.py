@@ -31,8 +31,8 @@ class AnsweredItem(NamedTuple):
     outputs: Outputs | None
     answers: Mapping[str, Answers]
     """By annotator."""
-    details: Mapping[str, tuple[float | None, bool]] = {}
-    """By annotator: their seconds and whether it was an extra opinion, where either is known."""
+    details: Mapping[str, tuple[float | None, bool, list[str] | None]] = {}
+    """By annotator, where known: their seconds, whether it was an extra opinion, and the order of the outputs."""
 
 
 class Field(NamedTuple):
@@ -89,7 +89,7 @@ class Collector:
             listed = [(self.items + place, systems[name]) for place, each in enumerate(outputs) for name in each or ()]
             self.columns["outputs"].append(np.array(listed, np.int64).reshape(-1, 2))
         for question in self.definition.questions:
-            if question.marks_text:
+            if question.measures_text:
                 about = (
                     texts for pair in zip(fields, outputs, strict=True) for _output, texts in units(question, *pair)
                 )
@@ -98,8 +98,10 @@ class Collector:
             self._add_field(name, fields)
         self.items += len(positions)
 
-    def add_answers(self, work: Sequence[Sequence[Any]], texts: Sequence[str | bytes]) -> None:
-        """`work` has a column for each of WORK, and `texts` the answers as JSON."""
+    def add_answers(self, work: Sequence[Sequence[Any]], texts: Sequence[str], orders: Sequence[str | None]) -> None:
+        """`work` has a column for each of WORK, `texts` the answers as JSON, and `orders` those of the outputs."""
+        if self.definition.has_outputs:
+            self.columns["orders"].append(np.fromiter(map(self.codes["orders"].__getitem__, orders), np.int32))
         self.columns["work"].append(np.array(work, float).T)
         which, distinct = pd.factorize(np.array(texts, object))
         parsed = [*map(orjson.loads, distinct)]
@@ -135,26 +137,37 @@ class Collector:
         systems, system_rank = _sorted([*self.codes["systems"]])
         outputs = pd.Index(output_item * len(systems) + output_system)
 
+        order_code, places = self._joined("orders").astype(np.int64), self._places(system_rank)
+
         def given_to(question: Question) -> Given:
             row, system, code = self._joined(("entries", question.name), 3).astype(np.int64).T
             subject = item[row] if question.per == "item" else outputs.get_indexer(item[row] * len(systems) + system)
             order = np.argsort(subject * len(annotators) + annotator[row], kind="stable")
             row, (subjects, unit), (code, used) = row[order], compacted(subject[order]), pd.factorize(code[order])
             values, sizes = [*self.codes.pop(("values", question.name), ())], self._joined(("size", question.name))
+            system, rival = np.zeros((2, len(subjects)), np.int64)
+            if question.per == "output":
+                system = system_rank[output_system[subjects]]
+            elif question.compares_outputs:
+                system, rival = system_rank[output_system[np.searchsorted(output_item, subjects) + np.c_[:2]]]
             return Given(
+                position=places[order_code[row], system[unit]].astype(float)
+                if len(places)
+                else np.broadcast_to(np.nan, len(row)),
+                rival=rival,
                 panel=Panel(unit, item[row], annotator[row], len(annotators)),
                 code=code,
                 row=row,
                 values=[values[each] for each in used.tolist()],
                 subject=subjects,
-                system=system_rank[output_system[subjects]] if question.per == "output" else np.zeros_like(subjects),
+                system=system,
                 size=sizes[subjects] if len(sizes) else np.zeros(len(subjects)),
                 annotators=annotators,
                 systems=systems,
             )
 
-        places = pd.Index(positions).get_indexer(list(decisions)).tolist()
-        decided = {place: answers for place, answers in zip(places, decisions.values(), strict=True) if place >= 0}
+        found = pd.Index(positions).get_indexer(list(decisions)).tolist()
+        decided = {place: answers for place, answers in zip(found, decisions.values(), strict=True) if place >= 0}
         outputs_of_decided: dict[int, dict[str, int]] = {place: {} for place in decided}
         for output in np.flatnonzero(np.isin(output_item, [*decided])).tolist():
             outputs_of_decided[output_item[output]][systems[system_rank[output_system[output]]]] = output
@@ -174,6 +187,15 @@ class Collector:
             decided=decided,
             outputs_of_decided=outputs_of_decided,
         )
+
+    def _places(self, system_rank: Ints) -> Any:
+        """Distinct orders × systems: where each stood."""
+        orders, systems = self.codes["orders"], self.codes["systems"]
+        places = np.full((len(orders), len(systems)), np.nan, np.float16)
+        for text, row in orders.items():
+            shown = [systems[name] for name in orjson.loads(text)] if text else []
+            places[row, system_rank[shown]] = range(1, len(shown) + 1)
+        return places
 
     def _add_field(self, name: str, fields: Sequence[Texts]) -> None:
         if (batches := self.field_codes.setdefault(name, [])) is None:
@@ -208,13 +230,22 @@ def table_of(
     for batch in batched(((place, item) for place, item in enumerate(items) if item.answers), ITEMS_AT_ONCE):
         collector.add_items(*zip(*((place, item.fields, item.outputs) for place, item in batch), strict=True))
         rows = [
-            (place, numbers[name], seconds, None, None, extra, orjson.dumps(answers).decode())
+            (
+                place,
+                numbers[name],
+                seconds,
+                None,
+                None,
+                extra,
+                orjson.dumps(answers).decode(),
+                order and orjson.dumps(order).decode(),
+            )
             for place, item in batch
             for name, answers in item.answers.items()
-            for seconds, extra in [item.details.get(name, (None, False))]
+            for seconds, extra, order in [item.details.get(name, (None, False, None))]
         ]
-        *work, texts = zip(*rows, strict=True)
-        collector.add_answers(work, texts)
+        *work, texts, orders = zip(*rows, strict=True)
+        collector.add_answers(work, texts, orders)
     return collector.finish(dict(enumerate(numbers)), decisions)
 
 

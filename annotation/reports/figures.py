@@ -1,7 +1,8 @@
 """Numbers and users' text, as they are printed."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from annotation.i18n import gettext as _
@@ -24,10 +25,28 @@ def percent(share: float | None, digits: int = 0) -> str:
     return NONE if share is None else f"{share:z.{digits}%}"
 
 
-def interval(bounds: Sequence[float] | None, digits: int = 2) -> str:
+def significant_digits(value: float | None) -> str:
+    """Two of them at least, and a sign."""
+    return signed(value, min(max(2, 1 - math.floor(math.log10(abs(value)))), 6) if value else 2)
+
+
+def p_value(p: float | None, *, named: bool = False) -> str:
+    if p is None:
+        return NONE
+    return "p " * named + ("< 0.001" if p < 0.001 else "= " * named + f"{p:.3f}")
+
+
+def f_test(test: dict[str, Any]) -> str:
+    if test["f"] is None:
+        return NONE
+    return "F({}, {}) = {:.2f}".format(*(f"{df:.1f}".removesuffix(".0") for df in test["df"]), test["f"])
+
+
+def interval(bounds: Sequence[float] | None, digits: int = 2, spell: Callable[[float], str] | None = None) -> str:
     if not bounds:
         return NONE
-    return _("%(low)s to %(high)s") % {"low": figure(bounds[0], digits), "high": figure(bounds[1], digits)}
+    low, high = (spell(bound) if spell else figure(bound, digits) for bound in bounds)
+    return _("%(low)s to %(high)s") % {"low": low, "high": high}
 
 
 def printable(text: str) -> str:

@@ -167,6 +167,23 @@ def _measures() -> dict[str, Measure]:
     }
 
 
+def _system_measures() -> dict[str, Measure]:
+    optimistic = _("It takes the observed differences between systems for real, which is optimistic.")
+    return {
+        "system_p": Measure(
+            _("p, with items and annotators as samples"), _("The verdict on whether the systems differ.")
+        ),
+        "system_f_items": Measure(_("F, over items"), _("Systems against item × system.")),
+        "system_p_items": Measure(_("p, over items"), _("It finds false winners when annotators’ tastes differ.")),
+        "system_f_annotators": Measure(_("F, over annotators"), _("Systems against system × annotator.")),
+        "system_p_annotators": Measure(_("p, over annotators"), _("It finds false winners when systems vary by item.")),
+        "g": Measure("G", _("How well another study of this size would reproduce the ranking.")),
+        "g_observed": Measure(_("G (optimistic)"), optimistic),
+        "annotators_for_g80": Measure(_("Annotators for a G of 0.8"), _("Each rating all of these items.")),
+        "annotators_for_g80_observed": Measure(_("Annotators for a G of 0.8 (optimistic)"), optimistic),
+    }
+
+
 def measure_label(name: str) -> str:
     """Also for the measures that only stand in tables."""
     in_tables = {
@@ -191,11 +208,13 @@ def method_name(method: str) -> str:
 
 
 def describe(name: str, estimate: "Estimate", unit: str) -> dict[str, str | None]:
-    measure = _measures()[name]
+    of_systems = _system_measures().get(name)
+    measure = of_systems or _measures()[name]
     described: dict[str, str | None] = {
         "label": measure.label,
         "short_label": measure.short_label or measure.label,
-        "unit": _("characters") if name == "char_alpha" else unit,
+        "about": "systems" if of_systems else "agreement",
+        "unit": _("answers") if of_systems else _("characters") if name == "char_alpha" else unit,
         "band": None,
         "tone": None,
         "meaning": estimate.why_undefined,

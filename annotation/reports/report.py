@@ -17,6 +17,7 @@ from annotation.reports.parts import divisions
 from annotation.reports.people import annotators_report, plain, timings
 from annotation.reports.rendering.methods import methods_paragraph
 from annotation.reports.settling import Settled, Settler, gold_report, known_truth
+from annotation.reports.systems import system_measures, systems_report
 from annotation.reports.verdicts import Fitted
 from annotation.stats.comparison import Comparison
 from annotation.stats.estimate import Ints
@@ -87,6 +88,11 @@ class _Reporter:
         title, counts = question.distribution(given)
         tied_items = given.panel.item[given.panel.starts[settled.tied]]
         self.lists.add(f"tie:{question.name}", _("Tied on %(name)s") % {"name": question.name}, tied_items)
+        contest = question.contest(fixed) if question.ranks_systems else None
+        systems = contest and systems_report(question, fixed, contest, self.divisions)
+        measures = findings.measures | (
+            system_measures(question, systems, len(fixed.code)) if question.ranks_systems else {}
+        )
         return {
             "type": question.type,
             "per": question.per,
@@ -96,7 +102,7 @@ class _Reporter:
             "headline": list(findings.headline),
             "measures": {
                 name: asdict(estimate) | describe(name, estimate, unit) | findings.details.get(name, {})
-                for name, estimate in findings.measures.items()
+                for name, estimate in measures.items()
             },
             "distribution": {"title": title, "counts": [{"label": label, "count": count} for label, count in counts]},
             "breakdowns": {name: asdict(breakdown) for name, breakdown in findings.breakdowns.items()},
@@ -107,6 +113,7 @@ class _Reporter:
             "annotators": annotators_report(
                 table, question, fixed, comparison, findings, outcomes, self.timed, self.lists
             ),
+            "systems": systems,
             "gold": gold_report(table, question, outcomes, settled, self.lists),
         }
 

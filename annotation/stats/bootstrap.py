@@ -1,6 +1,6 @@
 """Percentile bootstrap over items, for any statistic that is a function of per-item sums."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -31,17 +31,22 @@ def bootstrap(
     values = statistics(np.asarray(terms.sum(axis=0))[None, :])
     if terms.shape[0] < 2:
         return {name: (float(value[0]), None) for name, value in values.items()}
+    chunks = [statistics(sums) for sums in resampled_sums(terms, groups)]
+    return {
+        name: (float(value[0]), _interval(np.concatenate([chunk[name] for chunk in chunks])))
+        for name, value in values.items()
+    }
+
+
+def resampled_sums(terms: sparse.csr_array, groups: int = MOST_PATTERNS) -> Iterator[Floats]:
+    """The sums of the terms in each replicate, some replicates at a time."""
     rng = np.random.default_rng(SEED)
     patterns, counts = _patterns(terms, groups, rng)
     weights = _drawn(counts, rng) if counts.max() > 1 else _drawn_equally(len(counts))
     is_sparse = patterns.nnz * DENSE_SPEED_UP < np.prod(patterns.shape)
     table = patterns if is_sparse else patterns.toarray()
     step = max(1, CELLS_PER_CHUNK // max(patterns.shape))
-    chunks = [statistics(weights[done : done + step].astype(float) @ table) for done in range(0, REPLICATES, step)]
-    return {
-        name: (float(value[0]), _interval(np.concatenate([chunk[name] for chunk in chunks])))
-        for name, value in values.items()
-    }
+    return (weights[done : done + step].astype(float) @ table for done in range(0, REPLICATES, step))
 
 
 def sum_by(item: Ints, terms: Any, weights: Any = None) -> sparse.csr_array:

@@ -11,7 +11,7 @@ from annotation.views import (
     studies,
     uploads,
 )
-from annotation.views.leading import annotators, dashboard, downloads, items, review, steering
+from annotation.views.leading import annotators, dashboard, downloads, items, planning, review, steering
 
 in_study = [
     path("", dashboard.dashboard, name="study"),
@@ -19,13 +19,14 @@ in_study = [
     path("report/", dashboard.report_section, name="report-section"),
     *(
         path(f"{view}/", dashboard.report_view, {"view": view}, name=view)
-        for view in ("trends", "labels", "annotators", "gold", "paper")
+        for view in ("systems", "trends", "labels", "annotators", "gold", "paper")
     ),
     path("annotators/<int:member_id>/", annotators.annotator, name="annotator"),
     path("batches/", steering.release_batch, name="release-batch"),
     path("gold/method/", steering.choose_method, name="choose-method"),
     path("review/", review.queue, name="review"),
     path("items/<int:position>/", review.item_page, name="item"),
+    path("plans/<question>.svg", planning.plan_chart, name="plan-chart"),
     path("charts/<question>/<slug:kind>.svg", dashboard.chart, name="chart"),
     path("items/", items.item_list, name="items"),
     path("items/add/", uploads.upload, {"kind": "items"}, name="add-items"),

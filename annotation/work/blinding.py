@@ -4,7 +4,7 @@ import hashlib
 from typing import Any
 
 from annotation.models import Assignment, Item
-from annotation.questions.answers import Answers, clean_answers, rename_outputs
+from annotation.questions.answers import Answers, as_shown, clean_answers, rename_outputs
 from annotation.questions.definition import Definition
 
 
@@ -22,7 +22,9 @@ def present(definition: Definition, assignment: Assignment) -> dict[str, Any]:
     }
     if assignment.answers is not None:
         keys = {system: key for key, system in systems.items()}
-        presented["answers"] = rename_outputs(definition, assignment.answers, keys)
+        presented["answers"] = rename_outputs(
+            definition, as_shown(definition, assignment.answers, item.outputs, assignment.order), keys
+        )
     return presented
 
 
@@ -35,7 +37,8 @@ def unblind(definition: Definition, assignment: Assignment, item: Item, given: A
     """Checks the answers while they are still under keys, so that no error message can name a system."""
     systems = _systems_by_key(assignment, item)
     outputs = {key: item.outputs[system] for key, system in systems.items()}
-    return rename_outputs(definition, clean_answers(definition, given, item.fields, outputs), systems)
+    answers = rename_outputs(definition, clean_answers(definition, given, item.fields, outputs), systems)
+    return as_shown(definition, answers, item.outputs, assignment.order)
 
 
 def _systems_by_key(assignment: Assignment, item: Item) -> dict[str, str]:

@@ -127,8 +127,12 @@ def _check_same_meaning(before: Definition, after: Definition) -> None:
 
 
 def _check_fits_items(study: Study, definition: Definition) -> None:
-    if definition.has_outputs != study.definition.has_outputs:
-        raise InputError(_("Items are loaded, so it is too late to change whether the study has outputs."))
+    if any(
+        getattr(definition, name) != getattr(study.definition, name) for name in ("has_outputs", "compares_outputs")
+    ):
+        raise InputError(
+            _("Items are loaded, so it is too late to change whether the study has outputs, or pairs of them.")
+        )
     newly_shown = set(definition.show) - {"id", *study.definition.show}
     for name in newly_shown - set(study.field_names):
         raise InputError(_("The items have no field %(name)s to show.") % {"name": quote(name)})

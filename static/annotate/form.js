@@ -28,6 +28,7 @@ export function buildForm({ show, questions }, types, item, answers, onChange) {
   const labelled = (name) => (show.length > 1 ? [make("p", "eyebrow", name), texts[name]] : [texts[name]]);
   document.getElementById("item").replaceChildren(...show.flatMap(labelled));
 
+  const outputs = [...(item.outputs ?? [])];
   const slots = [];
   const listeners = new AbortController();
   let active = null;
@@ -39,6 +40,7 @@ export function buildForm({ show, questions }, types, item, answers, onChange) {
     slot.control = types[question.type].create(element, {
       value: output ? given?.[output] : given,
       required: question.required,
+      outputs,
       text: (field) => (field === "output" ? outputText : texts[field]),
       signal: listeners.signal,
       changed: ({ moveOn = false } = {}) => {

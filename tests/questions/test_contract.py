@@ -41,6 +41,13 @@ CASES = {
         "cells": {7: "7"},
         "invalid": [7, " ", ["a"], "a" * 100_001],
     },
+    "preference": {
+        "settings": {},
+        "values": ["a", "tie", "tie"],
+        "gold": ("tie", False, {"a": 1, "tie": 2}, {"a": 1 / 3, "tie": 2 / 3}, None),
+        "cells": {"Model_B": "b", "tie (bothbad)": "tie", 1: "a"},
+        "invalid": ["c", 1, ["a"]],
+    },
     "ranking": {
         "settings": {"options": ["a", "b", "c"], "top": 2},
         "values": [["a", "b"], ["c", "b"], ["a", "b"]],
@@ -117,11 +124,13 @@ def test_gold_does_not_depend_on_who_came_first(kind):
 def test_each_measure_has_a_value_or_a_reason(kind, people):
     values = CASES[kind]["values"]
     panels = (values[:people], [values[1]] * people, [values[0]] * people)
-    items = [(TEXTS, None, {f"a{n}": {"q": value} for n, value in enumerate(panel)}) for panel in panels]
+    items = [
+        (TEXTS, {"m": "uno", "n": "due"}, {f"a{n}": {"q": value} for n, value in enumerate(panel)}) for panel in panels
+    ]
     report = json.loads(json.dumps(reports_on(study(kind), items)["q"], allow_nan=False))
     assert report["answers"] == 3 * people
     assert set(report["headline"]) <= report["measures"].keys()
-    for measure in report["measures"].values():
+    for measure in (each for each in report["measures"].values() if each["about"] == "agreement"):
         assert (measure["value"] is None) == (people < 2) == (measure["why_undefined"] is not None)
         assert measure["meaning"]
 

@@ -11,6 +11,7 @@ from tests.web.conftest import browser_of, script_of
 
 RANKS = ("annotator", "lead", "owner")
 PUBLIC = {"healthz", "sign-in", "sign-out", "join", "api-schema", "api-docs"}
+NEEDS_RATINGS = {"plan-chart"}  # see test_systems.py
 PERSONAL = {"home", "account", "new-study", "tokens"}
 OF_AN_ACCOUNT = {"importing", "api-studies", "api-imports", "api-job", "api-tokens", "api-token"}
 
@@ -25,7 +26,7 @@ IN_STUDY = [
     ("get", "items", [], "lead"),
     ("post", "items", [], "lead"),
     ("get", "people", [], "lead"),
-    *(("get", name, [], "lead") for name in ("trends", "labels", "annotators", "gold", "paper", "review")),
+    *(("get", name, [], "lead") for name in ("systems", "trends", "labels", "annotators", "gold", "paper", "review")),
     *((method, "annotator", ["MEMBER"], "lead") for method in ("get", "post")),
     *((method, "item", [1], "lead") for method in ("get", "post")),
     *(("post", name, [], "lead") for name in ("release-batch", "choose-method")),
@@ -67,7 +68,7 @@ def route_names(patterns):
 
 
 def test_no_route_goes_untested():
-    tested = PUBLIC | PERSONAL | OF_AN_ACCOUNT | {route[1] for route in IN_STUDY + ON_ASSIGNMENT}
+    tested = PUBLIC | NEEDS_RATINGS | PERSONAL | OF_AN_ACCOUNT | {route[1] for route in IN_STUDY + ON_ASSIGNMENT}
     assert set(route_names(get_resolver().url_patterns)) == tested
 
 

@@ -1,3 +1,4 @@
+import math
 import statistics
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -7,7 +8,8 @@ from pydantic import Field, model_validator
 from annotation.errors import InputError, quote
 from annotation.formats.cells import as_number
 from annotation.i18n import gettext as _
-from annotation.questions.base import Breakdown, Findings, Question, Texts
+from annotation.questions.base import MOST_SYSTEMS, Breakdown, Contest, Findings, Question, Texts
+from annotation.stats.systems.length import output_length
 
 if TYPE_CHECKING:
     from annotation.questions.given import Given
@@ -24,8 +26,10 @@ class Number(Question):
     min: float = Field(default=-LARGEST, ge=-LARGEST)
     max: float = Field(default=LARGEST, le=LARGEST)
     level: Literal["ordinal", "interval", "ratio"] = "interval"
+    length: Literal["graphemes", "emoji", "characters", "words"] = "graphemes"
+    """How an output's length is counted, to see whether ratings follow it."""
 
-    changeable = Question.changeable | {"level"}
+    changeable = Question.changeable | {"level", "length"}
     can_tie = False
     gold_suffixes = ("median",)
     methods = ("mean",)
@@ -101,6 +105,34 @@ class Number(Question):
             variants=notes,
             details={name: {"ci95_f": bounds} for name, bounds in icc.f_intervals.items()},
         )
+
+    @property
+    def ranks_systems(self) -> bool:
+        return self.per == "output"
+
+    @property
+    def measures_text(self) -> bool:
+        return self.ranks_systems
+
+    def size_of(self, texts: Texts) -> float:
+        return math.nan if texts["output"] is None else output_length(texts["output"], self.length)
+
+    def contest(self, given: "Given") -> Contest | None:
+        from annotation.stats.panel import compacted
+        from annotation.stats.systems.audit import audit
+        from annotation.stats.systems.ratings import Ratings
+
+        panel = given.panel
+        (systems, system), (people, annotator) = compacted(given.system[panel.unit]), compacted(panel.annotator)
+        if not self.ranks_systems or not 0 < len(systems) <= MOST_SYSTEMS:
+            return None
+        # A study made from ratings alone has empty outputs, whose length is unknown rather than 0.
+        length = given.size[panel.unit] * (1 if (given.size > 0).any() else math.nan)
+        ratings = Ratings(
+            compacted(panel.item)[1], system, annotator, given.numbers(float, float), length, given.position
+        )
+        names = [given.systems[each] for each in systems], [given.annotators[each] for each in people]
+        return Contest(audit(ratings), *names, self.length)
 
     def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
         return _("Ratings given"), self._histogram(given.numbers(float, float))

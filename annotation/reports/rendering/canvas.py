@@ -3,10 +3,11 @@
 import io
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -16,6 +17,7 @@ ON_DARK = {INK: "#f0ece3", MUTED: "#aaa291", RULE: "#3a362e", ACCENT: "#e8b93f"}
 FONTS = "system-ui, Helvetica, Arial, 'Apple Color Emoji', 'Segoe UI Emoji', 'Noto Color Emoji', sans-serif"
 WIDTH_INCHES, ROW_INCHES = 4.1, 0.25
 LONGEST_LABEL = 24
+PLOT_INCHES = 1.9
 STYLE: Any = {
     "svg.fonttype": "none",  # text stays text: selectable, and in any script the reader has a font for
     "svg.hashsalt": "goldpanel",
@@ -28,6 +30,9 @@ STYLE: Any = {
     "axes.labelcolor": MUTED,
 }
 
+
+Point = tuple[str, float | None, Sequence[float] | None]
+"""A label, a value and its interval."""
 
 _one_at_a_time = threading.Lock()  # Matplotlib's settings are global
 
@@ -68,6 +73,14 @@ def row_axes(labels: list[str], *, footer: float) -> Axes:
     for row, label in enumerate(labels):  # far quicker than ticks
         axes.text(-0.02, row, label, ha="right", va="center_baseline", transform=axes.get_yaxis_transform())
     return axes
+
+
+def dots_with_intervals(axes: Axes, points: list[Point]) -> None:
+    bounded = [(row, *bounds) for row, (_label, _value, bounds) in enumerate(points) if bounds]
+    axes.hlines(*np.reshape(bounded, (-1, 3)).T, color=ACCENT, linewidth=3)
+    axes.plot(
+        np.array([point[1] for point in points]), range(len(points)), "o", color=INK, markersize=5, markeredgewidth=0
+    )
 
 
 def shortened(label: str) -> str:

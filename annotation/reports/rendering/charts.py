@@ -8,14 +8,17 @@ from matplotlib.axes import Axes
 
 from annotation.i18n import gettext as _
 from annotation.reports.figures import figure, percent
-from annotation.reports.rendering import heat_maps
+from annotation.reports.rendering import heat_maps, system_charts
 from annotation.reports.rendering.canvas import (
     ACCENT,
     INK,
     MUTED,
+    PLOT_INCHES,
     RULE,
     WIDTH_INCHES,
+    Point,
     as_svg,
+    dots_with_intervals,
     plain_axes,
     row_axes,
     shortened,
@@ -24,10 +27,6 @@ from annotation.reports.rendering.canvas import (
 from annotation.reports.sections.base import Chart
 
 MOST_ROWS, NAMED_POINTS, MOST_TICKS = 25, 4, 8
-PLOT_INCHES = 1.9
-
-Point = tuple[str, float | None, Sequence[float] | None]
-"""A label, a value and its interval."""
 
 
 def draw(chart: Chart) -> str:
@@ -46,6 +45,12 @@ def _counts(counts: list[tuple[str, int]], total: int | None = None) -> Axes:
     return _bars(bars, (max(count for _label, count in counts) or 1) * (1.5 if total < 10_000 else 1.9))
 
 
+def _shares(shares: list[tuple[str, float]]) -> Axes:
+    return _bars(
+        [(label, share, percent(share, 1)) for label, share in shares], max(share for _label, share in shares) * 1.3
+    )
+
+
 def _bars(bars: Sequence[tuple[str, float, str]], end: float) -> Axes:
     labels, values, captions = map(list, zip(*bars, strict=True))
     axes = row_axes(labels, footer=0.05)
@@ -62,11 +67,7 @@ def _intervals(points: list[Point], measure: str = "") -> Axes:
         points = sorted(points, key=lambda point: point[1] or 0)[:MOST_ROWS]
         measure = _("%(measure)s, the lowest %(count)d") % {"measure": measure, "count": MOST_ROWS}
     axes = row_axes([point[0] for point in points], footer=0.5 if measure else 0.3)
-    bounded = [(row, *bounds) for row, (_label, _value, bounds) in enumerate(points) if bounds]
-    axes.hlines(*np.reshape(bounded, (-1, 3)).T, color=ACCENT, linewidth=3)
-    axes.plot(
-        np.array([point[1] for point in points]), range(len(points)), "o", color=INK, markersize=5, markeredgewidth=0
-    )
+    dots_with_intervals(axes, points)
     ticks, labels, limits = _agreement_scale(points)
     axes.set_xticks(ticks, labels)
     axes.set(xlim=limits, xlabel=measure)
@@ -147,6 +148,11 @@ SHAPES: dict[str, Callable[..., Axes]] = {
     "sequence": _sequence,
     "annotators": _annotators,
     "curve": _curve,
+    "shares": _shares,
+    "estimates": system_charts.estimates,
+    "scatter": system_charts.scatter,
+    "ranks": system_charts.ranks,
+    "plans": system_charts.plans,
     "confusion": heat_maps.confusion,
     "pairs": heat_maps.pairs,
 }

@@ -59,6 +59,7 @@ def overviews(report: dict[str, Any], chart_address: ChartOf) -> list[dict[str, 
         | {
             "name": name,
             "headline": [question["measures"][measure] for measure in question["headline"]],
+            "measures": {key: each for key, each in question["measures"].items() if each["about"] == "agreement"},
             "overview": {
                 each["section"].name: each for each in shown(name, VIEWS["overview"](report, name), chart_address, 30)
             },

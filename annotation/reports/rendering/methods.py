@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotation.i18n import gettext as _
-from annotation.reports.figures import figure, interval
+from annotation.reports.figures import f_test, figure, interval, p_value
 
 
 def methods_paragraph(report: dict[str, Any]) -> str:
@@ -16,7 +16,7 @@ def methods_paragraph(report: dict[str, Any]) -> str:
     if report["decided_items"]:
         sentence = _("A reviewer adjudicated %(count)s of the items; agreement is on the original answers.")
         sentences.append(sentence % {"count": figure(report["decided_items"])})
-    sentences.append(_("Intervals are percentile bootstraps over items with 2,000 replicates."))
+    sentences.append(_("Intervals of agreement are percentile bootstraps over items with 2,000 replicates."))
     if any("icc_1_1" in question["measures"] for question in report["questions"].values()):
         sentences.append(
             _(
@@ -119,3 +119,14 @@ def _question(name: str, question: dict[str, Any], design: dict[str, Any]) -> It
     }[question["gold"]["method"]]
     if question["ties"]:
         yield _("Ties (%(count)s) have no gold label.") % {"count": figure(question["ties"])}
+    if (systems := question["systems"]) and (test := systems["verdict"])["p"] is not None:
+        if systems["from"] == "preferences":
+            yield _("We fitted Bradley-Terry scores, with errors from resampling annotators and items.")
+        elif not systems["design"]["complete"]:
+            yield _("The design is incomplete, so we estimated crossed random effects by the method of moments.")
+        sentence = _(
+            "We tested the systems with a quasi-F ratio that treats items and annotators as random (%(test)s, "
+            "%(p)s), and corrected pairwise comparisons by Holm’s method."
+        )
+        yield sentence % {"test": f_test(test), "p": p_value(test["p"], named=True)}
+        yield systems["claims"][0]["claim"]

@@ -64,14 +64,17 @@ def without_names(report: dict[str, Any]) -> dict[str, Any]:
 
     def renamed(value: Any) -> Any:
         if isinstance(value, list) and value and isinstance(value[0], dict) and "annotator" in value[0]:
-            entries = [each | {"annotator": numbers[each["annotator"]]} | {"items": None} for each in value]
+            entries = [
+                each | {"annotator": numbers[each["annotator"]]} | ({"items": None} if "items" in each else {})
+                for each in value
+            ]
             return sorted(entries, key=lambda each: int(each["annotator"][1:]))
         if isinstance(value, dict):
-            return {key: renamed(each) for key, each in value.items()}
+            return {key: renamed(each) for key, each in value.items()} | (
+                {"annotators": [numbers[name] for name in value["annotators"]]} if "cells" in value else {}
+            )
         return value
 
     for question in report["questions"].values():
-        pairs = question["annotators"]["pairs"]
-        pairs["annotators"] = [numbers[name] for name in pairs["annotators"]]
         question["breakdowns"].pop("annotators", None)  # the annotators' own table has the same figures
     return renamed(report)

@@ -48,6 +48,9 @@ def report_text(report: dict[str, Any]) -> str:
 def _question_lines(report: dict[str, Any], name: str) -> Iterator[str]:
     question = report["questions"][name]
     agreement, *others = all_sections(report, name)
+    if question["systems"]:
+        yield from (_wrapped(f"{each['claim']} {each['evidence']}") for each in question["systems"]["claims"])
+        yield ""
     yield as_table([agreement.columns, *(row.cells for row in agreement.rows)], indent="  ")
     foremost = question["measures"][question["headline"][0]]
     counts = ", ".join(f"{entry['label']}: {entry['count']:,}" for entry in question["distribution"]["counts"])
@@ -61,8 +64,9 @@ def _question_lines(report: dict[str, Any], name: str) -> Iterator[str]:
     ):
         yield _wrapped(paragraph)
     for section in others:
-        if section.rows and section.name != "distribution":
+        if section.name != "distribution" and (section.rows or section.finding):
             yield "\n" + _wrapped(f"{section.title}. {section.finding or section.note}")
+        if section.name != "distribution" and section.rows:
             yield as_table([section.columns, *(row.cells for row in section.rows[:MOST_ROWS])], indent="  ")
             if more := len(section.rows[MOST_ROWS:]):
                 yield _wrapped(_("… and %(count)s more, which --html and --json have.") % {"count": figure(more)})

@@ -8,10 +8,12 @@ from annotation.reports.sections.base import Section
 from annotation.reports.sections.gold import gold_sections
 from annotation.reports.sections.labels import label_sections
 from annotation.reports.sections.overview import overview_sections
+from annotation.reports.sections.systems import system_sections
 from annotation.reports.sections.trends import trend_sections
 
 VIEWS: dict[str, Callable[[dict[str, Any], str], Iterator[Section]]] = {
     "overview": overview_sections,
+    "systems": system_sections,
     "trends": trend_sections,
     "labels": label_sections,
     "annotators": annotator_sections,

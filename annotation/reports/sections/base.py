@@ -37,7 +37,7 @@ class Section:
     @property
     def is_wide(self) -> bool:
         """Its chart and its table do not fit side by side."""
-        return len(self.columns) > 5 or bool(self.chart and len(self.chart.data.get("rows", ())) > 12)
+        return len(self.columns) > 8 or bool(self.chart and len(self.chart.data.get("rows", ())) > 12)
 
 
 def estimates_section(

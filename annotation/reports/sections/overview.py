@@ -8,7 +8,7 @@ from annotation.reports.sections.base import Chart, Row, Section
 
 def overview_sections(report: dict[str, Any], name: str) -> Iterator[Section]:
     question = report["questions"][name]
-    measures = question["measures"].values()
+    measures = [each for each in question["measures"].values() if each["about"] == "agreement"]
     points = [(each["short_label"], each["value"], each["ci95"]) for each in measures if each["value"] is not None]
     yield Section(
         "agreement",
@@ -38,6 +38,3 @@ def overview_sections(report: dict[str, Any], name: str) -> Iterator[Section]:
             columns=(_("Answer"), _("Count"), _("Share")),
             rows=[Row((label, figure(count), percent(count / total, 1))) for label, count in counts],
         )
-    if (systems := question["breakdowns"].get("systems")) and systems["rows"]:
-        rows = [Row([*map(figure, row)]) for row in systems["rows"]]
-        yield Section("systems", systems["title"], columns=systems["columns"], rows=rows, note=systems["note"])

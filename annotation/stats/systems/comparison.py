@@ -11,8 +11,8 @@ from scipy.special import fdtrc, stdtr
 
 from annotation.i18n import gettext as _
 from annotation.stats.estimate import Floats, Ints
-from annotation.stats.systems.error import FEW_DF, SIGNIFICANCE, Error, Interval, critical_t, satterthwaite
-from annotation.stats.systems.planning import FEWEST_ANNOTATORS
+from annotation.stats.systems.error import FEW_DF, Error, Interval, critical_t, satterthwaite
+from annotation.stats.systems.planning import FEWEST_ANNOTATORS, SIGNIFICANCE
 from annotation.stats.systems.ratings import ROUNDING, crossing, descending, means, per_level
 
 FEW_DF_IF_COMPLETE = 4

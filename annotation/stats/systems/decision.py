@@ -7,11 +7,16 @@ from scipy.special import fdtri
 
 from annotation.i18n import gettext as _
 from annotation.stats.estimate import Estimate
-from annotation.stats.systems.error import SIGNIFICANCE, Interval
-from annotation.stats.systems.planning import Components, annotators_needed, g_coefficient, items_needed
+from annotation.stats.systems.error import Interval
+from annotation.stats.systems.planning import (
+    SIGNIFICANCE,
+    TARGET,
+    Components,
+    annotators_needed,
+    g_coefficient,
+    items_needed,
+)
 from annotation.stats.systems.ratings import Ratings
-
-TARGET = 0.8
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import chdtri, stdtrit
 
 from annotation.stats.estimate import Floats, Ints, ratio
+from annotation.stats.systems.planning import SIGNIFICANCE
 from annotation.stats.systems.ratings import count, crossing, per_level
 
-SIGNIFICANCE = 0.05
 FEW_DF = 10
 CAUTION = 0.9
 

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from annotation.i18n import gettext as _
-from annotation.stats.bootstrap import SEED, _patterns, _weights
+from annotation.stats.bootstrap import resampled_sums
 from annotation.stats.estimate import Floats, Ints
 from annotation.stats.systems.bias import WinRate, win_rate
 from annotation.stats.systems.comparison import Comparison, compare, contrast_variance, why_too_small
@@ -82,8 +82,7 @@ def bradley_terry(item: Ints, annotator: Ints, first: Ints, second: Ints, outcom
     sides = np.concatenate([first, second])
     error = None
     if not too_small:
-        rng = np.random.default_rng(SEED)
-        covariances = [_resampled_covariance(credit, cluster, prior, scores, rng) for cluster in clusters]
+        covariances = [_resampled_covariance(credit, cluster, prior, scores) for cluster in clusters]
         workloads = [Workload.of(np.tile(cluster, 2), sides) for cluster in clusters]
         # The mean design effect (Rao and Scott, 1981) pools the error over all pairs, as ANOVA does.
         variances = [unit * float((information * covariance).sum()) / (systems - 1) for covariance in covariances]
@@ -141,14 +140,11 @@ def _fit(beaten: Floats, start: Floats, tolerance: float) -> Floats:
     return scores
 
 
-def _resampled_covariance(
-    credit: sparse.csr_array, cluster: Ints, prior: Floats, scores: Floats, rng: np.random.Generator
-) -> Floats:
+def _resampled_covariance(credit: sparse.csr_array, cluster: Ints, prior: Floats, scores: Floats) -> Floats:
     """Of the scores when whole clusters are drawn with replacement. The prior keeps every replicate finite."""
-    patterns, repeats = _patterns((indicator(cluster).T @ credit).tocsr(), rng)
     replicates = [
-        _fit((weights @ patterns).reshape(-1, *prior.shape) + prior, scores, REPLICATE_TOLERANCE)
-        for weights in _weights(repeats, max(patterns.shape), rng)
+        _fit(sums.reshape(-1, *prior.shape) + prior, scores, REPLICATE_TOLERANCE)
+        for sums in resampled_sums((indicator(cluster).T @ credit).tocsr())
     ]
     return np.cov(np.concatenate(replicates), rowvar=False)
 

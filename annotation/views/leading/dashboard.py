@@ -13,6 +13,7 @@ from annotation.reports.sections import VIEWS
 from annotation.site.responses import picture
 from annotation.views.access import render_in_study, study_page
 from annotation.views.leading.annotators import annotators_context
+from annotation.views.leading.planning import planner_context
 from annotation.views.leading.steering import gold_context, steering_context, trends_context
 from annotation.work import jobs
 from annotation.work.leading.progress import study_progress
@@ -20,6 +21,7 @@ from annotation.work.results import saved
 
 MOST_ROWS = 200
 MORE_CONTEXT: dict[str, Callable[[HttpRequest, Study, dict[str, Any], str], dict[str, Any]]] = {
+    "systems": planner_context,
     "trends": trends_context,
     "annotators": annotators_context,
     "gold": gold_context,
@@ -81,12 +83,10 @@ def _report_context(request: HttpRequest, study: Study, view: str, job: Job | No
     if view == "overview":
         return context | {"questions": overviews(report, chart_address)}
     if view in VIEWS:
-        name = (
-            request.GET["question"]
-            if request.GET.get("question") in report["questions"]
-            else next(iter(report["questions"]))
-        )
-        context |= {"name": name, "question": report["questions"][name]}
+        names = [name for name in report["questions"] if view != "systems" or name in study.definition.ranking_systems]
+        names = names or [*report["questions"]][:1]
+        name = request.GET["question"] if request.GET.get("question") in names else names[0]
+        context |= {"names": names, "name": name, "question": report["questions"][name]}
         context["sections"] = shown(
             name, VIEWS[view](report, name), chart_address, MOST_ROWS * (view != "annotators") or 10
         )

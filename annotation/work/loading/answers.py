@@ -92,6 +92,7 @@ class AnswersLoad:
                     to_json(collected.answers),
                     collected.seconds,
                     collected.extra,
+                    to_json(collected.order),
                 )
                 for key, name, collected in batch
             ]

@@ -46,10 +46,12 @@ def _seat(study: Study, rows: list[list[Any]]) -> None:
                 if member_id in excluded
                 else Assignment.SUBMITTED
             )
-            new.append((study.pk, item_id, member_id, status, answers, *(more or (None, False))))
+            new.append((study.pk, item_id, member_id, status, answers, *(more or (None, False, None))))
             counted[item_id] += status == Assignment.SUBMITTED
             answered[member_id] += 1
-    sql.insert_many(Assignment, ("study_id", "item_id", "member_id", "status", "answers", "seconds", "extra"), new)
+    sql.insert_many(
+        Assignment, ("study_id", "item_id", "member_id", "status", "answers", "seconds", "extra", "order"), new
+    )
     seats.add_answers(study, +counted)
     sql.execute_many(
         "UPDATE member SET answered = answered + %s WHERE id = %s", [(count, pk) for pk, count in answered.items()]

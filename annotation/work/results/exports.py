@@ -11,7 +11,7 @@ from django.db.models import F
 from annotation.formats.columns import field_columns
 from annotation.formats.writers import WRITERS
 from annotation.models import Assignment, Member, Study
-from annotation.questions.answers import texts_of, value_of
+from annotation.questions.answers import as_shown, texts_of, value_of
 from annotation.questions.gold import GoldColumns, item_gold
 from annotation.work.results import saved
 from annotation.work.results.reading import StoredAnswers, StoredItem, stored_items
@@ -92,10 +92,23 @@ def _item_layout(study: Study, own: list[str], cells: Callable[[StoredItem], dic
 
 def _answers(study: Study, choices: Choices) -> Layout:
     definition = study.definition
-    per_output = definition.has_outputs
+    per_output, is_paired = definition.has_output_questions, definition.compares_outputs
     asked = {per: [question for question in definition.questions if question.per == per] for per in ("item", "output")}
-    first = ["item", "annotator", *(["system"] if per_output else []), *definition.by_name]
-    last = [*(["output", "position"] if per_output else []), "status", "source", "submitted_at", "seconds"]
+    first = [
+        "item",
+        "annotator",
+        *(["system"] if per_output else []),
+        *["system_a", "system_b"] * is_paired,
+        *definition.by_name,
+    ]
+    last = [
+        *["output_a", "output_b"] * is_paired,
+        *(["output", "position"] if per_output else []),
+        "status",
+        "source",
+        "submitted_at",
+        "seconds",
+    ]
     renamed = field_columns((name for name in definition.show if name != "id"), taken=first + last)
     last += (more := [name for name in ("guidelines_version", "extra_opinion") if name not in (*first, *renamed)])
     blank = dict.fromkeys([*first, *renamed.values(), *last])
@@ -135,7 +148,12 @@ def _answers(study: Study, choices: Choices) -> Layout:
         seen = blank | {"item": item.key} | {column: item.fields.get(name) for name, column in renamed.items()}
         for each in item.answers:
             row = seen | about(item, each)
-            if asked["item"]:
+            if is_paired and item.outputs:
+                order = each.order or [*item.outputs]
+                sides = {f"system_{side}": system for side, system in zip("ab", order, strict=True)}
+                sides |= {f"output_{side}": item.outputs[system] for side, system in zip("ab", order, strict=True)}
+                yield row | sides | as_shown(definition, values(item, each, None), item.outputs, order)
+            elif asked["item"]:
                 yield row | values(item, each, None)
             for system, text in (item.outputs or {}).items():
                 if found := values(item, each, system):

@@ -88,19 +88,20 @@ def answer_table(study: Study) -> "AnswerTable":
     collector = Collector(study.definition)
     for start, end in position_ranges(study, most_items=ITEMS_PER_BULK_QUERY):
         if rows := sql.query(
-            "SELECT item.position, a.member_id, a.seconds, a.submitted_at, a.guidelines, a.extra, a.answers "
+            "SELECT item.position, a.member_id, a.seconds, a.submitted_at, a.guidelines, a.extra, a.answers, "
+            'a."order" '
             f"FROM item JOIN assignment a ON a.item_id = item.id WHERE {BATCH} "
             "AND a.status = 'submitted' AND item.state <> 'withdrawn' ORDER BY item.position",
             *(study.pk, start, end),
         ):
-            *work, texts = zip(*rows, strict=True)
+            *work, texts, orders = zip(*rows, strict=True)
             answered = set(work[0])
             items = sql.query(
                 f"SELECT position, fields, outputs FROM item WHERE {BATCH} ORDER BY position", study.pk, start, end
             )
             positions, fields, outputs = zip(*(item for item in items if item[0] in answered), strict=True)
             collector.add_items(positions, [*map(from_json, fields)], [*map(from_json, outputs)])
-            collector.add_answers(work, texts)
+            collector.add_answers(work, texts, orders)
     decisions = dict(study.decision_set.values_list("item__position", "answers"))
     return collector.finish(dict(study.member_set.values_list("pk", "name")), decisions)
 
