@@ -40,6 +40,8 @@ class Table:
 
     problems: list[str] = field(default_factory=list)
     bad_rows: int = 0
+    is_cut_short: bool = False
+    """Set when there are more rows than `most_rows`."""
     columns: dict[str, None] = field(default_factory=dict)
     matched: dict[str, str] = field(default_factory=dict)
     """For each thing that was looked for, the column that holds it."""
@@ -139,9 +141,12 @@ class Table:
         known = {fold(alias) for aliases in names.values() for alias in aliases} - {""} | {"unitid", "workerid"}
 
         def raw() -> Rows:
-            return islice(
-                self.source.rows(known) if self.given_rows is None else enumerate(self.given_rows, 1), self.most_rows
-            )
+            rows = self.source.rows(known) if self.given_rows is None else enumerate(self.given_rows, 1)
+            return rows if self.most_rows is None else start_of(rows)
+
+        def start_of(rows: Rows) -> Rows:
+            yield from islice(rows, self.most_rows)
+            self.is_cut_short = next(rows, None) is not None
 
         try:
             self.conversion = self.conversion or recognise(raw, self.source.name.stem, as_items=as_items)

@@ -42,6 +42,8 @@ class Definition(Settings):
     """Markdown."""
     show: Keys = ["text"]
     """The fields that annotators see. All others are hidden."""
+    feeds: Keys = []
+    """The fields, shown or hidden, that hold feeds of posts in place of a text."""
     answers_per_item: Annotated[int | Literal["all"], BeforeValidator(_answers_per_item)] = 3
     max_answers_per_item: int = Field(default=0, ge=0, le=MOST_ANSWERS_PER_ITEM)
     """With one, an item gets more answers than the above for as long as its label is in doubt."""
@@ -79,6 +81,10 @@ class Definition(Settings):
                     _("%(question)s is about the field %(name)s, which is not under “show”.")
                     % {"question": quote(question.name), "name": quote(unseen.pop())}
                 )
+            if in_feeds := set(question.needs_shown()) & set(self.feeds):
+                message = _("%(question)s marks spans in %(name)s, which holds feeds. Spans need a plain text.")
+                names = {"question": quote(question.name), "name": quote(in_feeds.pop())}
+                raise ValueError(message % names, ("questions", place))
             try:
                 _check_dependency(question, earlier)
             except ValueError as error:

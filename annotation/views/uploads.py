@@ -9,15 +9,20 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from annotation.competition.corpus.building import option_emoji
+from annotation.competition.corpus.recipe import OPTIONS
 from annotation.formats.columns import columns_of
+from annotation.formats.feeds import in_brief
 from annotation.formats.reading.files import LARGEST_FILE
 from annotation.models import Job, Member
+from annotation.questions.definition import Definition
 from annotation.questions.inference import Guidance
 from annotation.questions.type_guessing import LEVELS
 from annotation.site.middleware import accepts_upload
 from annotation.views.access import render_in_study, signed_in_user, study_page
 from annotation.work import jobs
-from annotation.work.loading.preview import preview
+from annotation.work.loading.preview import Preview, preview
+from annotation.work.loading.summary import MOST_LISTED_CLASSES
 
 
 class UploadForm(forms.Form):
@@ -70,12 +75,37 @@ def _job_page(request: HttpRequest, job: Job, context: dict[str, Any]) -> HttpRe
         if column is not None and column != (found.matched[thing] or "")
     }
     columns |= {group: listed for group in ("annotators", "systems") if (listed := request.POST.get(group))}
-    if "store" in request.POST:
-        options = {} if job.study else asdict(guidance)
+    corpus = _corpus_options(request) if job.kind == "items" else {}
+    if columns or corpus:
+        found = preview(job.study, job.kind, jobs.table_of(job, columns=columns), guidance, corpus=corpus)
+    if "store" in request.POST and not found.refusal:
+        options = asdict(guidance) if not job.study else {"corpus": corpus} if corpus else {}
         jobs.start(job, columns=columns, skip_bad_rows="skip_bad_rows" in request.POST, **options)
         return redirect(request.path)
-    if columns:
-        found = preview(job.study, job.kind, jobs.table_of(job, columns=columns), guidance)
     names = columns_of(found.rows)
-    rows = [[row.get(name) for name in names] for row in found.rows]
+    feeds = job.study.definition.feeds if job.study and job.kind == "items" else ()
+    rows = [[in_brief(row.get(name, "")) if name in feeds else row.get(name) for name in names] for row in found.rows]
+    if job.study and job.kind == "items":
+        context |= {"chosen": corpus, **_corpus_choices(job.study.definition, found)}
     return render(request, "uploads/preview.html", context | {"preview": found, "names": names, "rows": rows})
+
+
+def _corpus_options(request: HttpRequest) -> dict[str, Any]:
+    """Controls that the page hides, because they depend on another, have no say."""
+    given = {name: request.POST.get(name, "").strip() for name in OPTIONS}
+    if given["emoji"] == "frequent":
+        given["emoji"] = request.POST.get("most_frequent") or "0"
+    needs = {"keep_skin_tones": "emoji", "balanced": "sample_by"}
+    return {name: value for name, value in given.items() if value and given[needs.get(name, name)]}
+
+
+def _corpus_choices(definition: Definition, found: Preview) -> dict[str, Any]:
+    pictures = {key: emoji for emoji, key in option_emoji(definition).items()}
+    classes = [*found.corpus.classes.items()] if found.corpus else []
+    return {
+        "study_emoji": [*pictures.values()],
+        "sample_fields": [name for name in found.item_fields if name not in (*definition.show, *definition.feeds)]
+        + [name for name in definition.show if name not in ("id", "text", *definition.feeds)],
+        "classes": [(name, pictures.get(name, name), size) for name, size in classes[:MOST_LISTED_CLASSES]],
+        "more_classes": len(classes[MOST_LISTED_CLASSES:]),
+    }

@@ -12,7 +12,7 @@ from annotation.work.leading.progress import STATES, Standing, state_of
 from annotation.work.results import saved
 from api.authentication import lead_in_study, owner_in_study
 from api.base import LARGEST_SAFE_INTEGER, Paging, Shape, checked, described, page, page_of
-from api.organizing.jobs import JobState, Preview, Upload, load_reply
+from api.organizing.jobs import ItemUpload, JobState, Preview, load_reply
 
 
 class ItemQuery(Paging):
@@ -80,7 +80,7 @@ class Items(APIView):
         )
         return page(request, ((place, [_state(item)]) for place, item in search.after(cursor) if item), limit)
 
-    @described("items", operation_id="load_items", request=Upload, responses={200: Preview, 202: JobState})
+    @described("items", operation_id="load_items", request=ItemUpload, responses={200: Preview, 202: JobState})
     def post(self, request: Request, slug: str) -> Response:
         """Adds items from a file, all or nothing."""
         return load_reply(request, owner_in_study(request, slug), "items")

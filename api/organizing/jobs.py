@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotation.competition.corpus.recipe import OPTIONS, Recipe
 from annotation.models import Job, Member
 from annotation.questions.type_guessing import LEVELS
 from annotation.site.address import base_url
@@ -28,7 +29,8 @@ class JobState(Shape):
     state = serializers.ChoiceField([Job.QUEUED, Job.RUNNING, Job.DONE, Job.FAILED])
     progress = serializers.FloatField(help_text="From 0 to 1.")
     result = serializers.DictField(
-        allow_null=True, help_text="For a load: `message`, `notes`, `problems`, and `added` and `known`, or `study`."
+        allow_null=True,
+        help_text="For a load: `message`, `notes`, `problems`, and `added`, `known` and `corpus`, or `study`.",
     )
     error = serializers.CharField(allow_null=True)
 
@@ -46,6 +48,26 @@ class Reading(Shape):
 
 class Upload(Reading):
     preview = serializers.BooleanField(default=False, help_text="Store nothing, and reply with what would be stored.")
+
+
+class ItemUpload(Upload):
+    keywords = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="Keep texts with one of these. Commas separate them too; `gay*` also finds `gays`.",
+    )
+    drop_duplicates = serializers.BooleanField(default=False, help_text="In the file, and of items in the study.")
+    mask = serializers.BooleanField(default=False, help_text="Replace handles with `@user` and links with `URL`.")
+    emoji = serializers.CharField(
+        required=False,
+        help_text="A number N, or `study`. Keep texts whose only emoji is one of the N most frequent, or of the "
+        "study's options, and move it to the hidden field `truth`.",
+    )
+    keep_skin_tones = serializers.BooleanField(default=False, help_text="Count each skin tone as another emoji.")
+    sample = serializers.CharField(required=False, help_text="A count such as `1005`, or a percentage such as `5%`.")
+    sample_by = serializers.CharField(required=False, help_text="A field, each of whose values keeps its share.")
+    balanced = serializers.BooleanField(default=False, help_text="Draw equally many of each value instead.")
+    seed = serializers.IntegerField(default=0, min_value=0)
 
 
 class Import(Reading):
@@ -68,6 +90,12 @@ class Preview(Shape):
     matched = serializers.DictField(child=serializers.CharField(allow_null=True))
     notes = serializers.ListField(child=serializers.CharField())
     problems = serializers.ListField(child=serializers.CharField())
+    item_fields = serializers.ListField(child=serializers.CharField())
+    corpus = serializers.DictField(
+        allow_null=True, help_text="Where items are filtered or sampled: `read`, `steps`, `masked` and `classes`."
+    )
+    is_partial = serializers.BooleanField(help_text="`corpus` covers only the start of the file, with no sample.")
+    refusal = serializers.CharField(allow_null=True, help_text="Why the items cannot be filtered or sampled so.")
 
 
 def job_reply(job: Job, status: int = 202) -> Response:
@@ -81,13 +109,15 @@ def job_reply(job: Job, status: int = 202) -> Response:
 
 
 def load_reply(request: Request, member: Member, kind: str) -> Response:
-    given = _with_columns(checked(Upload, request.data))
+    given = _with_columns(checked(ItemUpload if kind == "items" else Upload, request.data))
     file, is_preview = given.pop("file"), given.pop("preview")
+    recipe = Recipe.of({name: given.pop(name, None) for name in OPTIONS})
+    options: dict[str, Any] = {"corpus": asdict(recipe)} if recipe else {}
     job = jobs.receive_upload(kind, member.study, file=file.name, content=file.chunks())
     if not is_preview:
-        return job_reply(jobs.start(job, **given))
+        return job_reply(jobs.start(job, **given, **options))
     try:
-        return Response(asdict(preview(member.study, kind, jobs.table_of(job, **given))))
+        return Response(asdict(preview(member.study, kind, jobs.table_of(job, **given), **options)))
     finally:
         jobs.discard(job)
 

@@ -1,11 +1,15 @@
 """Adding items from a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import starmap
+from typing import Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotation.competition.corpus.building import Corpus, Numbered, Tally
+from annotation.competition.corpus.recipe import Recipe, RecipeError
 from annotation.errors import InputError, quote
 from annotation.formats.items import NewItem, read_items
 from annotation.formats.table import Table
@@ -16,22 +20,37 @@ from annotation.work.loading.summary import (
     ITEMS_PER_TRANSACTION,
     LoadSummary,
     Progress,
+    corpus_notes,
     counted,
     file_notes,
     sized_batches,
 )
 from annotation.work.loading.turn import step, taking_turn
+from annotation.work.results.reading import position_ranges
+
+READING_SHARE = 0.7
+"""Of the progress of a load that builds a corpus, which reads the whole file before it writes."""
 
 
-def load_items(study: Study, table: Table, progress: Progress = lambda share: None) -> LoadSummary:
-    """New items are written beyond the study's published count; one update then publishes them all."""
+def load_items(
+    study: Study, table: Table, progress: Progress = lambda share: None, *, corpus: Mapping[str, Any] | None = None
+) -> LoadSummary:
+    """New items are written beyond the study's published count; one update then publishes them all.
+
+    `corpus` holds the options of a `Recipe`, which filter and sample the file's items.
+    """
+    recipe = Recipe.of(corpus or {})
     with taking_turn(study) as turn:
         load = _Load(turn, table)
         load.sweep()
+        items = items_in(turn, table)
+        if recipe:
+            builder = Corpus(recipe, turn.definition)
+            items, load.tally = built(builder, turn, table, _reporting(items, table, progress)), builder.tally
         try:
-            for batch in sized_batches(items_in(turn, table), lambda numbered: numbered[1].size):
+            for batch in sized_batches(items, lambda numbered: numbered[1].size):
                 load.write(batch)
-                progress(table.share_read)
+                progress(load.share_done)
             load.publish()
         except BaseException:
             load.sweep()
@@ -44,6 +63,25 @@ def items_in(study: Study, table: Table) -> Iterator[tuple[int, NewItem]]:
     return read_items(
         table, shown=[name for name in definition.show if name != "id"], with_outputs=definition.has_outputs
     )
+
+
+def built(builder: Corpus, study: Study, table: Table, items: Numbered) -> Iterator[tuple[int, NewItem]]:
+    try:
+        yield from builder.build(items, _stored(study))
+    except RecipeError as error:
+        raise RecipeError(str(error.at(table.file, error.number, table.source.unit))) from None
+
+
+def _reporting(items: Numbered, table: Table, progress: Progress) -> Numbered:
+    for batch in sized_batches(items, lambda numbered: numbered[1].size):
+        yield from batch
+        progress(READING_SHARE * table.share_read)
+
+
+def _stored(study: Study) -> Iterator[NewItem]:
+    for start, end in position_ranges(study):
+        rows = study.item_set.filter(position__gt=start, position__lte=end).values_list("key", "fields", "outputs")
+        yield from starmap(NewItem, rows)
 
 
 def find_stored(study: Study, keys: list[str]) -> list[tuple[int, int, NewItem]]:
@@ -70,6 +108,13 @@ class _Load:
     largest: int = 0
     held_back: int = 0
     field_names: dict[str, None] = field(default_factory=dict)
+    tally: Tally | None = None
+
+    @property
+    def share_done(self) -> float:
+        if not self.tally:
+            return self.table.share_read
+        return READING_SHARE + (1 - READING_SHARE) * (self.added + self.known) / self.tally.left
 
     def sweep(self) -> None:
         """Deletes unpublished items: this load's own, or those of one that was killed."""
@@ -113,7 +158,7 @@ class _Load:
             study.mark_changed()
 
     def summary(self) -> LoadSummary:
-        notes = file_notes(self.table, known=self.known)
+        notes = [*(corpus_notes(self.tally) if self.tally else ()), *file_notes(self.table, known=self.known)]
         differing = ngettext(
             "%(count)s of the repeated items has other hidden fields; the earlier values stand.",
             "%(count)s of the repeated items have other hidden fields; the earlier values stand.",
@@ -125,7 +170,7 @@ class _Load:
         if held := self.held_back:
             notes.append(_("Items that wait for their batch to be released: %(count)s.") % {"count": f"{held:,}"})
         message = ngettext("Added %(count)s item.", "Added %(count)s items.", self.added) % {"count": f"{self.added:,}"}
-        return LoadSummary(self.added, self.known, message, notes, self.table.problems)
+        return LoadSummary(self.added, self.known, message, notes, self.table.problems, self.tally)
 
     def _compare(self, line: int, item: NewItem, earlier: NewItem) -> None:
         changed = [name for name in self.study.definition.show if item.fields.get(name) != earlier.fields.get(name)]

@@ -1,21 +1,27 @@
 """What a load would store, from the start of its file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
+from annotation.competition.corpus.building import Corpus, Numbered, Tally
+from annotation.competition.corpus.recipe import Recipe, RecipeError
 from annotation.errors import InputError
 from annotation.formats.columns import columns_of
+from annotation.formats.items import NewItem
 from annotation.formats.table import Table
 from annotation.models import Study
 from annotation.questions.collected import Gathered, gather
 from annotation.questions.inference import Guidance, infer_study
 from annotation.work.archive.restoring import read_manifest
 from annotation.work.loading.answers import AnswersLoad
-from annotation.work.loading.items import items_in
+from annotation.work.loading.items import built, items_in
 
 ROWS_READ = 200
 ROWS_READ_TO_INFER = 3000
+ROWS_READ_TO_FILTER = 100_000
+BYTES_READ = 40_000_000
 ROWS_SHOWN = 8
 
 
@@ -29,17 +35,31 @@ class Preview:
     matched: dict[str, str | None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    item_fields: list[str] = field(default_factory=list)
+    """Those of the file's items, by which they could be sampled."""
+    corpus: Tally | None = None
+    is_partial: bool = False
+    """Whether `corpus` covers only the start of the file, and so has no sample."""
+    refusal: str | None = None
+    """Why the items cannot be filtered or sampled as was asked."""
 
 
-def preview(study: Study | None, kind: str, table: Table, guidance: Guidance | None = None) -> Preview:
-    """`kind` is `items` or `answers` for a study, and `import` without one."""
+def preview(
+    study: Study | None,
+    kind: str,
+    table: Table,
+    guidance: Guidance | None = None,
+    *,
+    corpus: Mapping[str, Any] | None = None,
+) -> Preview:
+    """`kind` is `items` or `answers` for a study, and `import` without one. `corpus` is as for `load_items`."""
     found = Preview()
     with replace(table, skip_bad_rows=True, most_rows=ROWS_READ if study else ROWS_READ_TO_INFER) as start:
         try:
             if study is None:
                 found.rows = _import(start, guidance or Guidance())
             elif kind == "items":
-                found.rows = _items(study, start)
+                found.rows = _items(study, start, corpus or {}, found)
                 visible = ("id", "outputs", *study.definition.show)
                 found.hidden = [name for name in columns_of(found.rows) if name not in visible]
             else:
@@ -61,12 +81,43 @@ def _import(table: Table, guidance: Guidance) -> list[dict[str, Any]]:
     return _first_answers(gather(inferred.definition, table, inferred.rows, lambda keys: inferred.items))
 
 
-def _items(study: Study, table: Table) -> list[dict[str, Any]]:
-    rows = [
-        {"id": item.id, **item.fields} | ({"outputs": item.outputs} if item.outputs else {})
-        for _number, item in items_in(study, table)
-    ]
-    return rows[:ROWS_SHOWN]
+def _items(study: Study, table: Table, options: Mapping[str, Any], found: Preview) -> list[dict[str, Any]]:
+    first: list[NewItem] = []
+    names: dict[str, None] = {}
+    for _number, item in _start(items_in(study, table), table):
+        first += [item] * (len(first) < ROWS_SHOWN)
+        names |= dict.fromkeys(item.fields)
+    found.item_fields = [*names]
+    try:
+        if first and (recipe := Recipe.of(options)):
+            first = _corpus(study, table, Corpus(recipe, study.definition), found)
+    except RecipeError as error:
+        found.refusal = str(error).removeprefix(f"{table.file}: ")
+    return [{"id": item.id, **item.fields} | ({"outputs": item.outputs} if item.outputs else {}) for item in first]
+
+
+def _corpus(study: Study, table: Table, builder: Corpus, found: Preview) -> list[NewItem]:
+    """Reads the file again, and further, because counts and samples need all of it."""
+    table.most_rows, table.is_cut_short, table.bad_rows, table.problems = ROWS_READ_TO_FILTER, False, 0, []
+
+    def items() -> Numbered:
+        yield from _start(items_in(study, table), table)
+        found.is_partial = table.is_cut_short
+        if found.is_partial:
+            builder.forgo_sample()
+
+    found.corpus = builder.tally
+    return [item for _number, item in islice(built(builder, study, table, items()), ROWS_SHOWN)]
+
+
+def _start(items: Numbered, table: Table) -> Numbered:
+    size = 0
+    for number, item in items:
+        if size > BYTES_READ:
+            table.is_cut_short = True
+            return
+        size += item.size
+        yield number, item
 
 
 def _answers(study: Study, table: Table) -> list[dict[str, Any]]:

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotation.competition.corpus.building import Tally
 from annotation.formats.table import Table
 
 ITEMS_PER_TRANSACTION = 2000
 BYTES_PER_TRANSACTION = 8_000_000
+MOST_LISTED_CLASSES = 30
 
 Progress = Callable[[float], None]
 """Hears the share of the work that is done."""
@@ -24,6 +27,8 @@ class LoadSummary:
     message: str
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    corpus: Tally | None = None
+    """What each step dropped, where items were filtered or sampled."""
 
 
 def sized_batches(values: Iterable[Each], size_of: Callable[[Each], int]) -> Iterator[list[Each]]:
@@ -40,6 +45,19 @@ def sized_batches(values: Iterable[Each], size_of: Callable[[Each], int]) -> Ite
 
 def counted(message: str, count: int) -> list[str]:
     return [message % {"count": f"{count:,}"}] if count else []
+
+
+def corpus_notes(tally: Tally) -> list[str]:
+    notes = [_("Items in the file: %(count)s.") % {"count": f"{tally.read:,}"}]
+    for step in tally.steps:
+        figures = {"step": step.label, "dropped": f"{step.dropped:,}", "left": f"{step.left:,}"}
+        notes.append(_("%(step)s: %(dropped)s dropped, %(left)s left.") % figures)
+    if tally.masked is not None:
+        notes.append(_("Items in which handles or links were masked: %(count)s.") % {"count": f"{tally.masked:,}"})
+    if classes := [f"{name[:60]} {size:,}" for name, size in tally.classes.items()]:
+        listed = classes[:MOST_LISTED_CLASSES] + ["…"] * (len(classes) > MOST_LISTED_CLASSES)
+        notes.append(_("Items by class: %(classes)s.") % {"classes": ", ".join(listed)})
+    return notes
 
 
 def file_notes(table: Table, *, known: int) -> list[str]:
