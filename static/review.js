@@ -35,6 +35,9 @@ function save() {
 }
 
 for (const [id, action] of Object.entries({ edit, cancel, save })) element(id)?.addEventListener("click", action);
+for (const place of document.querySelectorAll("[data-feeds]")) {
+  loading.then(({ feeds }) => place.replaceWith(feeds.feedsElement(config.item[place.dataset.feeds])));
+}
 listenForKeys({
   isCovered: () => false,
   always: { escape: cancel },

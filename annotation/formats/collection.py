@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import orjson
+
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats import wide
 from annotation.formats.answers import (
@@ -17,6 +19,7 @@ from annotation.formats.answers import (
 )
 from annotation.formats.cells import as_name, is_blank
 from annotation.formats.columns import columns_of, fold, missing_column
+from annotation.formats.feeds import is_feeds
 from annotation.formats.items import TEXT_NAMES, NewItem, as_text, note_text_column
 from annotation.formats.paired_rows import pair_items
 from annotation.formats.pairs import PAIR_NAMES
@@ -141,6 +144,8 @@ def _row_parser(table: Table, found: dict[str, str], columns: list[str]) -> Call
         who = row.get(found.get(":annotator", ""))
         annotator = "" if ":annotator" not in found or (table.conversion and who is None) else as_name(who, "annotator")
         cells = {name: row[column] for name, column in kept}
+        if is_feeds(cells.get("text")):  # as in a table, where they are JSON in the cell
+            cells["text"] = orjson.dumps(cells["text"]).decode()
         if ":item" in found:
             return answer_row(row, found, row[found[":item"]], annotator, cells)
         item = (

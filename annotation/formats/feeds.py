@@ -33,16 +33,16 @@ def can_be_shown(value: Any, *, as_feeds: bool) -> bool:
 def posts_of(value: str | list[Any]) -> Iterator[str]:
     """A plain text counts as one post."""
     for part in [value] if isinstance(value, str) else value:
-        yield from [part] if isinstance(part, str) else part
+        yield from [part] if isinstance(part, str) else posts_of(part)
 
 
 def changed_posts(value: str | list[Any], change: Callable[[str], str]) -> str | list[Any]:
     return change(value) if isinstance(value, str) else [changed_posts(part, change) for part in value]
 
 
-def in_brief(value: str | list[Any]) -> str:
-    """What stands for feeds in a table. A text stands for itself."""
-    if isinstance(value, str):
+def in_brief(value: Any) -> Any:
+    """What stands for feeds in a table. Anything else stands for itself."""
+    if not is_feeds(value):
         return value
     posts = [*posts_of(value)]
     figures = {"feeds": f"{1 if _is_posts(value) else len(value):,}", "posts": f"{len(posts):,}"}

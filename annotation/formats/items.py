@@ -11,11 +11,14 @@ import orjson
 from annotation.errors import InputError, quote
 from annotation.formats.cells import as_json, as_name, is_blank
 from annotation.formats.columns import fold, missing_column
+from annotation.formats.feeds import as_feeds, is_feeds, posts_of
 from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
 
 LARGEST_ITEM = 5_000_000
+LARGEST_WITH_FEEDS = 15_000_000
+"""30,000 long posts. Its export still fits on a line if every character is a quotation mark, which CSV doubles."""
 MOST_OUTPUTS = 100
 ID_NAMES = ("id", "item", "item_id", "tid", "tweet_id", "ид", "идентификатор", "编号", "番号", "معرف", "आईडी")
 TEXT_NAMES = (
@@ -49,9 +52,12 @@ class NewItem:
 
 
 def read_items(
-    table: Table, *, shown: Sequence[str], with_outputs: bool, required: bool = True
+    table: Table, *, shown: Sequence[str], with_outputs: bool, required: bool = True, feeds: Sequence[str] = ()
 ) -> Iterator[tuple[int, NewItem]]:
-    """Each item with its line. Columns beyond the id, the shown fields and the outputs become hidden fields."""
+    """Each item with its line. Columns beyond the id, the shown fields and the outputs become hidden fields.
+
+    `feeds` names the fields that hold feeds. In any other, a text that looks like JSON stays a text.
+    """
     names: dict[str, Sequence[str]] = {name: TEXT_NAMES if name == "text" else (name,) for name in shown}
     names |= {"id": ID_NAMES, "truth": ("truth",)}
     if with_outputs:
@@ -60,7 +66,7 @@ def read_items(
     for line, (item, is_part) in table.parse(
         names,
         lambda found, all_: _row_parser(
-            table, found, all_, [name for name in shown if required or name in found], with_outputs
+            table, found, all_, [name for name in shown if required or name in found], with_outputs, feeds
         ),
         as_items=True,
     ):
@@ -81,7 +87,12 @@ def note_text_column(table: Table) -> None:
 
 
 def _row_parser(
-    table: Table, found: dict[str, str], columns: list[str], shown: Sequence[str], with_outputs: bool
+    table: Table,
+    found: dict[str, str],
+    columns: list[str],
+    shown: Sequence[str],
+    with_outputs: bool,
+    feeds: Sequence[str],
 ) -> Callable[[Row], tuple[NewItem, bool]]:
     """The parser also says whether the row holds just one of its item's outputs."""
     for name in shown:
@@ -96,19 +107,27 @@ def _row_parser(
         ("truth" if column == found.get("truth") else column, column) for column in columns if column not in taken
     ]
 
+    readers = [(name, column, as_feeds if name in feeds else as_text) for name, column in shown_columns]
+    hidden_feeds = [name for name, _column in hidden if name in feeds]
+    largest = LARGEST_WITH_FEEDS if feeds else LARGEST_ITEM
+
     def parse(row: Row) -> tuple[NewItem, bool]:
-        fields = {name: as_text(row[column], name) for name, column in shown_columns}
-        if fields and not table.allow_blank_texts and not "".join(fields.values()).strip():
+        fields: dict[str, Any] = {name: read(row[column], name) for name, column, read in readers}
+        texts = posts_of([*fields.values()]) if feeds else fields.values()
+        if fields and not table.allow_blank_texts and not any(map(str.strip, texts)):
             raise InputError(_("The %(what)s is empty.") % {"what": shown[0]})
         for name, column in hidden:
             if row[column] is not None:  # a table cannot tell null from absent, so neither do we
                 fields[name] = row[column]
+        for name in hidden_feeds:
+            if not is_blank(cell := fields.pop(name, None)):
+                fields[name] = as_feeds(cell, name)
         outputs = read_outputs(row) if read_outputs else None
-        content = _serialised([fields, outputs])
+        content = _serialised([fields, outputs], largest)
         if id_column is None or is_blank(row[id_column]):
             # An id made from the content keeps a second load of the same file from adding anything.
             return NewItem(
-                hashlib.blake2b(_serialised(fields) if is_part else content, digest_size=8).hexdigest(),
+                hashlib.blake2b(_serialised(fields, largest) if is_part else content, digest_size=8).hexdigest(),
                 fields,
                 outputs,
                 len(content),
@@ -171,15 +190,17 @@ def as_text(cell: Any, name: str) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, dict | list):
-        raise InputError(_("%(name)s must be text, not %(value)s.") % {"name": quote(name), "value": quote(cell)})
+        message = _("%(name)s must be text, not %(value)s.") % {"name": quote(name), "value": quote(cell)}
+        hint = _("For lists of posts, use the preset “profile”, or name the field under “feeds” in the study file.")
+        raise InputError(f"{message} {hint}" if cell and is_feeds(cell) and name == "text" else message)
     return "" if cell is None else orjson.dumps(cell).decode()
 
 
-def _serialised(content: Any) -> bytes:
+def _serialised(content: Any, largest: int) -> bytes:
     try:
         data = orjson.dumps([content], option=orjson.OPT_SORT_KEYS)
     except orjson.JSONEncodeError:
         raise InputError(_("The item is nested more than 250 levels deep.")) from None
-    if len(data) > LARGEST_ITEM:
-        raise InputError(_("The item is larger than the limit of %(limit)d MB.") % {"limit": LARGEST_ITEM // 10**6})
+    if len(data) > largest:
+        raise InputError(_("The item is larger than the limit of %(limit)d MB.") % {"limit": largest // 10**6})
     return data

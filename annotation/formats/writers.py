@@ -48,8 +48,15 @@ def through_file(write: Callable[[IO[bytes]], None]) -> Iterator[bytes]:
         yield from iter(partial(file.read, 1_000_000), b"")
 
 
+def _chunks(rows: Rows) -> Iterator[list[dict[str, Any]]]:
+    """Fewer rows at a time where they are large, as those with feeds are. A chunk is judged by its first."""
+    remaining = iter(rows)
+    for first in remaining:
+        yield [first, *islice(remaining, min(ROWS_PER_CHUNK - 1, BYTES_PER_ROW_GROUP // len(orjson.dumps(first))))]
+
+
 def _json_lines(columns: Sequence[str], rows: Rows) -> Iterator[bytes]:
-    for chunk in batched(rows, ROWS_PER_CHUNK):
+    for chunk in _chunks(rows):
         yield b"".join([orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in chunk])
 
 
@@ -72,7 +79,7 @@ def _delimited(columns: Sequence[str], rows: Rows, delimiter: str, cell: Callabl
         return buffer.getvalue().encode()
 
     yield encode([columns])
-    for chunk in batched(rows, ROWS_PER_CHUNK):
+    for chunk in _chunks(rows):
         yield encode(map(row.get, columns) for row in chunk)
 
 

@@ -94,7 +94,7 @@ class Collector:
                     texts for pair in zip(fields, outputs, strict=True) for _output, texts in units(question, *pair)
                 )
                 self.columns["size", question.name].append(np.fromiter(map(question.size_of, about), float))
-        for name in dict.fromkeys(name for each in fields for name in each):
+        for name in dict.fromkeys(name for each in fields for name in each if name not in self.definition.feeds):
             self._add_field(name, fields)
         self.items += len(positions)
 

@@ -84,7 +84,7 @@ def _job_page(request: HttpRequest, job: Job, context: dict[str, Any]) -> HttpRe
         return redirect(request.path)
     names = columns_of(found.rows)
     feeds = job.study.definition.feeds if job.study and job.kind == "items" else ()
-    rows = [[in_brief(row.get(name, "")) if name in feeds else row.get(name) for name in names] for row in found.rows]
+    rows = [[in_brief(row.get(name)) if name in feeds else row.get(name) for name in names] for row in found.rows]
     if job.study and job.kind == "items":
         context |= {"chosen": corpus, **_corpus_choices(job.study.definition, found)}
     return render(request, "uploads/preview.html", context | {"preview": found, "names": names, "rows": rows})

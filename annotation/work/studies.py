@@ -12,6 +12,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from annotation.errors import InputError, quote, quote_all
+from annotation.formats.feeds import can_be_shown
 from annotation.models import Item, Member, Study, User, sql
 from annotation.models.study import locked_study, random_id
 from annotation.questions.definition import Definition
@@ -134,14 +135,18 @@ def _check_fits_items(study: Study, definition: Definition) -> None:
             _("Items are loaded, so it is too late to change whether the study has outputs, or pairs of them.")
         )
     newly_shown = set(definition.show) - {"id", *study.definition.show}
+    newly_shown |= (set(definition.feeds) ^ set(study.definition.feeds)) & (set(definition.show) - {"id"})
     for name in newly_shown - set(study.field_names):
         raise InputError(_("The items have no field %(name)s to show.") % {"name": quote(name)})
     for key, fields in Item.objects.filter(study=study).values_list("key", "fields").iterator() if newly_shown else ():
         for name in newly_shown:
-            if not isinstance(fields.get(name), str):
-                raise InputError(
-                    _("Item %(id)s has no text under %(name)s to show.") % {"id": quote(key), "name": quote(name)}
+            if not can_be_shown(fields.get(name), as_feeds=name in definition.feeds):
+                message = (
+                    _("Item %(id)s has no feeds under %(name)s to show.")
+                    if name in definition.feeds
+                    else _("Item %(id)s has no text under %(name)s to show.")
                 )
+                raise InputError(message % {"id": quote(key), "name": quote(name)})
 
 
 def reseat(study: Study) -> None:

@@ -20,11 +20,14 @@ function textElement(text) {
 }
 
 export async function loadTypes({ questions }) {
-  return Object.fromEntries(await Promise.all(questions.map(async ({ type }) => [type, await import(`../questions/${type}.js`)])));
+  const paths = questions.map(({ type }) => [type, `../questions/${type}.js`]);
+  if (document.getElementById("feeds")) paths.push(["feeds", "../feeds.js"]); // only studies with feeds have the template
+  return Object.fromEntries(await Promise.all(paths.map(async ([name, path]) => [name, await import(path)])));
 }
 
 export function buildForm({ show, questions }, types, item, answers, onChange) {
-  const texts = Object.fromEntries(show.map((name) => [name, textElement(item[name])]));
+  const fieldElement = (value) => (typeof value === "string" ? textElement(value) : types.feeds.feedsElement(value));
+  const texts = Object.fromEntries(show.map((name) => [name, fieldElement(item[name])]));
   const labelled = (name) => (show.length > 1 ? [make("p", "eyebrow", name), texts[name]] : [texts[name]]);
   document.getElementById("item").replaceChildren(...show.flatMap(labelled));
 

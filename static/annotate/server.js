@@ -28,7 +28,9 @@ export function connect({ studyUrl, assignmentsUrl }, storage, on) {
     trouble: null,
     unprotected: false,
     send(work) {
-      server.unprotected = !storage.set(`outbox:${work.assignment}`, work);
+      // Feeds would fill the storage, and leave no room for answers.
+      const fields = Object.entries(work.item).map(([name, value]) => [name, name !== "outputs" && Array.isArray(value) ? null : value]);
+      server.unprotected = !storage.set(`outbox:${work.assignment}`, { ...work, item: Object.fromEntries(fields) });
       outbox.push(work);
       run();
     },

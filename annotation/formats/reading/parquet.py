@@ -10,18 +10,20 @@ from annotation.formats.reading.files import LARGEST_FILE, too_large
 from annotation.formats.reading.grid import Rows
 from annotation.i18n import gettext as _
 
-ROWS_PER_BATCH = 500
+ROWS_PER_BATCH, BYTES_PER_BATCH = 500, 8_000_000
 
 
 def parquet_rows(stream: IO[bytes]) -> Rows:
     try:
         file = pq.ParquetFile(stream, arrow_extensions_enabled=True)
-        if sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups)) > LARGEST_FILE:
+        size = sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups))
+        if size > LARGEST_FILE:
             raise too_large(LARGEST_FILE)
+        per_batch = max(1, min(ROWS_PER_BATCH, BYTES_PER_BATCH * file.metadata.num_rows // (size or 1)))
         columns = [field for field in file.schema_arrow if not field.name.startswith("__index_level_")]
         holding_json = [field.name for field in columns if isinstance(field.type, pa.JsonType)]
         number = 0
-        for batch in file.iter_batches(ROWS_PER_BATCH, columns=[field.name for field in columns], use_threads=False):
+        for batch in file.iter_batches(per_batch, columns=[field.name for field in columns], use_threads=False):
             # Going through JSON turns dates and decimals into text, and NaN into null.
             rows = orjson.dumps(batch.to_pylist(maps_as_pydicts="strict"), default=str, option=orjson.OPT_NON_STR_KEYS)
             for row in orjson.loads(rows):

@@ -25,6 +25,7 @@ class Number(Question):
 
     min: float = Field(default=-LARGEST, ge=-LARGEST)
     max: float = Field(default=LARGEST, le=LARGEST)
+    whole: bool = False
     level: Literal["ordinal", "interval", "ratio"] = "interval"
     length: Literal["graphemes", "emoji", "characters", "words"] = "graphemes"
     """How an output's length is counted, to see whether ratings follow it."""
@@ -50,6 +51,8 @@ class Number(Question):
         if type(value) not in (int, float) or not self.min <= value <= self.max:
             message = _("%(value)s is not a number from %(min)g to %(max)g.")
             raise InputError(message % {"value": quote(value), "min": self.min, "max": self.max})
+        if self.whole and value != int(value):
+            raise InputError(_("%(value)s is not a whole number.") % {"value": quote(value)})
         return int(value) if value == int(value) else value
 
     def from_cell(self, cell: Any, texts: Texts) -> Any:
@@ -59,7 +62,7 @@ class Number(Question):
         return statistics.fmean(values), statistics.median(values)
 
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
-        return f"{cells[0]:.3g}"
+        return f"{cells[0]:.3g}" if abs(cells[0]) < 100 else f"{cells[0]:.0f}"
 
     def in_words(self, value: float, texts: Texts) -> str:
         return str(value)

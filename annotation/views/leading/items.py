@@ -14,6 +14,7 @@ from django.utils.translation import ngettext
 
 from annotation.errors import InputError
 from annotation.formats.cells import same_name
+from annotation.formats.feeds import in_brief
 from annotation.models import Item, Member, SavedReport, Study
 from annotation.questions.gold import DECISION, Gold
 from annotation.reports.figures import percent
@@ -26,6 +27,8 @@ from annotation.work.leading.progress import Standing, state_of
 from annotation.work.results import saved
 
 PAGE_SIZE, MOST_CHOICES = 50, 300
+FEEDS_PAGE_SIZE = 10
+"""An item with feeds takes megabytes."""
 SEARCH_SECONDS = 0.08
 """After this long a page shows what it has, and offers to look further."""
 
@@ -80,7 +83,7 @@ def item_list(request: HttpRequest, member: Member) -> HttpResponse:
             for item in page
         ],
         "next_after": next_after,
-        "is_cut_short": next_after is not None and len(page) < PAGE_SIZE,
+        "is_cut_short": next_after is not None and len(page) < _page_size(study),
         # The counts are of the whole study, so they would mislead beside a search.
         "progress": None if chips or search.text else standing.progress(),
         "show": search.state if search.state in standing.filters else "",
@@ -94,12 +97,16 @@ def item_list(request: HttpRequest, member: Member) -> HttpResponse:
     return render_in_study(request, member, "studies/items.html", context)
 
 
+def _page_size(study: Study) -> int:
+    return FEEDS_PAGE_SIZE if study.definition.feeds else PAGE_SIZE
+
+
 def _page(search: Search, after: int) -> tuple[list[Any], int | None]:
     page: list[Any] = []
     deadline = None
     for cursor, item in search.after(after):
         deadline = deadline or time.monotonic() + SEARCH_SECONDS
-        if item and len(page) == PAGE_SIZE:
+        if item and len(page) == _page_size(search.standing.study):
             return page, after
         page += [item] if item else []
         after = cursor
@@ -173,7 +180,9 @@ def _change_items(request: HttpRequest, study: Study) -> None:
 
 
 def _summary(item: Item, shown: list[str]) -> str:
-    texts = [item.fields[name] for name in shown if item.fields.get(name)] or list((item.outputs or {}).values())
+    texts = [in_brief(item.fields[name]) for name in shown if item.fields.get(name)] or list(
+        (item.outputs or {}).values()
+    )
     return " · ".join(text[:400] for text in texts)
 
 

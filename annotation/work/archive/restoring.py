@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from annotation.errors import InputError, quote
+from annotation.formats.feeds import can_be_shown
 from annotation.formats.reading.files import LONGEST_LINE, damaged
 from annotation.formats.reading.source import MEMBER
 from annotation.formats.table import Table
@@ -98,8 +99,11 @@ def _read_items(table: Table, manifest: Manifest, members: dict[str, int]) -> It
                     raise row
                 row.pop(MEMBER)
                 item = ArchivedItem.model_validate(row)
-                shown = [item.fields.get(name) for name in definition.show if name != "id"]
-                fits = all(isinstance(text, str) for text in shown) and bool(item.outputs) == definition.has_outputs
+                fits = bool(item.outputs) == definition.has_outputs and all(
+                    can_be_shown(item.fields.get(name), as_feeds=name in definition.feeds)
+                    for name in definition.show
+                    if name != "id"
+                )
                 if not fits or not set(item.fields) <= set(manifest.field_names):
                     raise InputError(_("The item does not fit the study."))
                 for each in item.assignments:

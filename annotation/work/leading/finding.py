@@ -20,6 +20,7 @@ MARKS = ("skipped", "flagged", "decided")
 MOST_CONDITIONS = 8
 RANKED_LISTS = ("review", "disagreement")
 POSITIONS_PER_QUERY, ITEMS_PER_QUERY, LISTED_PER_QUERY = 20_000, 101, 900
+WITH_FEEDS_PER_QUERY = 11
 
 Found = Iterator[tuple[int, Any]]
 
@@ -58,9 +59,9 @@ class Search:
         cursor, last = max(cursor, self._range[0]), self._range[1]
         while cursor < last:
             end = last if self.id else min(cursor + POSITIONS_PER_QUERY, last)
-            items = list(self._items(position__gt=cursor, position__lte=end)[:ITEMS_PER_QUERY])
+            items = list(self._items(position__gt=cursor, position__lte=end)[: self._most(ITEMS_PER_QUERY)])
             yield from ((item.position, item) for item in items)
-            cursor = items[-1].position if len(items) == ITEMS_PER_QUERY else end
+            cursor = items[-1].position if len(items) == self._most(ITEMS_PER_QUERY) else end
             yield cursor, None
 
     def _in_lists(self, cursor: int) -> Found:
@@ -68,11 +69,14 @@ class Search:
         # In a list that is in order, the cursor is a position, which stays valid when the list is made anew.
         is_ranked = bool({*self.lists} & {*RANKED_LISTS})
         start, size = cursor if is_ranked else int(positions.searchsorted(cursor, "right")), ITEMS_PER_QUERY
-        while part := positions[start : start + size].tolist():
+        while part := positions[start : start + self._most(size)].tolist():
             items = {item.position: item for item in self._items(position__in=part)}
             for place, position in enumerate(part, start=start + 1):
                 yield place if is_ranked else position, items.get(position)
-            start, size = start + size, LISTED_PER_QUERY
+            start, size = start + len(part), LISTED_PER_QUERY
+
+    def _most(self, usual: int) -> int:
+        return WITH_FEEDS_PER_QUERY if self.standing.study.definition.feeds else usual
 
     @cached_property
     def _range(self) -> tuple[int, int]:

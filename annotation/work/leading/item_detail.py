@@ -8,6 +8,7 @@ from itertools import pairwise
 from math import ceil
 from typing import Any, NamedTuple
 
+from annotation.formats.feeds import in_brief
 from annotation.models import Assignment, Decision, Flag, Item, Study
 from annotation.models.fields import to_json
 from annotation.questions.answers import Answers, texts_of, units, value_of
@@ -95,8 +96,8 @@ class ItemDetail:
         )
 
     @cached_property
-    def texts(self) -> list[tuple[str, list[Stretch]]]:
-        """Each shown field and each output, cut wherever somebody's mark starts or ends."""
+    def texts(self) -> list[tuple[str, list[Stretch] | None]]:
+        """Each shown field and each output, cut wherever somebody's mark starts or ends. None for feeds."""
         marks = defaultdict(list)
         for each in self.counted:
             for question, output, value in self._values(each.answers):
@@ -108,15 +109,23 @@ class ItemDetail:
             if name != "id"
         ]
         outputs = [(system, text, marks["output", system]) for system, text in (self.item.outputs or {}).items()]
-        return [(name, [*self._stretches(text, own)]) for name, text, own in (*fields, *outputs)]
+        return [
+            (name, [*self._stretches(text, own)] if isinstance(text, str) else None)
+            for name, text, own in (*fields, *outputs)
+        ]
 
     @property
     def is_marked(self) -> bool:
-        return any(stretch.level for _name, stretches in self.texts for stretch in stretches)
+        return any(stretch.level for _name, stretches in self.texts for stretch in stretches or ())
 
     @property
     def hidden_fields(self) -> list[tuple[str, Any]]:
-        return [(name, value) for name, value in self.item.fields.items() if name not in self.study.definition.show]
+        definition = self.study.definition
+        return [
+            (name, in_brief(value) if name in definition.feeds else value)
+            for name, value in self.item.fields.items()
+            if name not in definition.show
+        ]
 
     def _stretches(self, text: str, marks: Sequence[tuple[int, int, str]]) -> Iterator[Stretch]:
         changes = defaultdict(list)

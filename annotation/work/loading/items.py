@@ -61,7 +61,10 @@ def load_items(
 def items_in(study: Study, table: Table) -> Iterator[tuple[int, NewItem]]:
     definition = study.definition
     return read_items(
-        table, shown=[name for name in definition.show if name != "id"], with_outputs=definition.has_outputs
+        table,
+        shown=[name for name in definition.show if name != "id"],
+        with_outputs=definition.has_outputs,
+        feeds=definition.feeds,
     )
 
 
