@@ -8,6 +8,7 @@ from annotation.formats.cells import as_json
 from annotation.i18n import gettext as _
 
 MOST_FEEDS = 1000
+LONGEST_BRIEF = 200
 
 
 def is_feeds(value: Any) -> bool:
@@ -46,7 +47,8 @@ def in_brief(value: Any) -> Any:
         return value
     posts = [*posts_of(value)]
     figures = {"feeds": f"{1 if _is_posts(value) else len(value):,}", "posts": f"{len(posts):,}"}
-    return " · ".join([_("Feeds: %(feeds)s · Posts: %(posts)s") % figures, *posts[:5]])
+    brief = " · ".join([_("Feeds: %(feeds)s · Posts: %(posts)s") % figures, *posts[:5]])
+    return brief if len(brief) <= LONGEST_BRIEF else brief[: LONGEST_BRIEF - 1] + "…"
 
 
 def _is_posts(value: Any) -> bool:

@@ -9,10 +9,11 @@ CELEBRITIES = [
     {
         "id": name,
         "text": [
-            [f"{name} feed {feed} post {post} <b>" + " words" * 28 for post in range(1, 3001)] for feed in range(1, 11)
+            [f"{name} feed {feed} post {post} <b>" + " words" * 28 for post in range(1, posts + 1)]
+            for feed in range(1, 11)
         ],
     }
-    for name in "ab"
+    for name, posts in (("a", 3000), ("b", 2))
 ]
 
 

@@ -83,6 +83,12 @@ def test_duplicates_of_the_study_are_dropped_and_a_second_load_adds_nothing():
     assert (first.added, second.added, second.known) == (15, 0, 15)
 
 
+def test_a_text_that_the_study_shows_with_its_emoji_is_a_duplicate():
+    study = make_study("emoji-top3", [{"id": "a", "text": "one 😂"}, {"id": "b", "text": "two"}])
+    load(study, [{"text": f"{word} 😂"} for word in ("one", "two", "three")], drop_duplicates=True, emoji="study")
+    assert [item["text"] for item in exported(study, "items")] == ["one 😂", "two", "three"]
+
+
 def test_items_with_a_row_per_system_are_sampled_whole():
     study = make_study("emoji-rating")
     rows = [

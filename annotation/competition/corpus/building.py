@@ -112,14 +112,14 @@ class Corpus:
         elif repeated := pool.drop_repeated_rows():
             count("repeated", _("Repeated rows"), repeated)
         if recipe.emoji:
-            count("one_emoji", _("Not one emoji with some text"), pool.drop_without("emoji"))
+            count("one_emoji", _("No emoji, several, or no text"), pool.drop_without("emoji"))
             if recipe.emoji == OF_THE_STUDY:
                 count("other_emoji", _("An emoji that is not an option"), pool.keep_emoji(self._keys))
             else:
                 count("other_emoji", _("A rarer emoji"), pool.keep_emoji(pool.commonest("emoji", recipe.most_frequent)))
         if recipe.drop_duplicates:
             if recipe.emoji:
-                count("same_but_emoji", _("Duplicates but for the emoji"), pool.drop_duplicates("after"))
+                count("same_but_emoji", _("Duplicates apart from the emoji"), pool.drop_duplicates("after"))
             known = ((fingerprint(self._texts(item, as_masked=recipe.mask)), item.id) for item in stored)
             count("in_study", _("Duplicates of items in the study"), pool.drop_stored(known))
 

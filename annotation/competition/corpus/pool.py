@@ -59,7 +59,7 @@ class Pool:
         """An item that is itself stored stays, or a second load of the same file would draw another sample."""
         self._database.executemany("INSERT INTO stored VALUES (?, ?)", stored)
         self._database.execute("CREATE INDEX by_fingerprint ON stored (fingerprint, id)")
-        same_text = 'SELECT 1 FROM stored WHERE fingerprint = pool."after"'
+        same_text = 'SELECT 1 FROM stored WHERE fingerprint IN (pool."before", pool."after")'
         return self._drop(f"EXISTS ({same_text}) AND NOT EXISTS ({same_text} AND stored.id = pool.id)")
 
     def drop_without(self, column: Literal["emoji", "stratum"]) -> int:
