@@ -59,7 +59,7 @@ def read_items(
     `feeds` names the fields that hold feeds. In any other, a text that looks like JSON stays a text.
     """
     names: dict[str, Sequence[str]] = {name: TEXT_NAMES if name == "text" else (name,) for name in shown}
-    names |= {"id": ID_NAMES, "truth": ("truth",)}
+    names |= {"id": ID_NAMES, "truth": ("truth",)} | {name: (name,) for name in feeds if name not in shown}
     if with_outputs:
         names |= {"outputs": ("outputs",), "system": ("system", "model"), "output": ("output",)}
     by_system: dict[str, tuple[int, NewItem]] = {}
@@ -103,9 +103,8 @@ def _row_parser(
     id_column = found.get("id")
     shown_columns = [(name, found[name]) for name in shown]
     taken = {id_column, *output_columns, *(column for _name, column in shown_columns)}
-    hidden = [
-        ("truth" if column == found.get("truth") else column, column) for column in columns if column not in taken
-    ]
+    renamed = {found[name]: name for name in ("truth", *feeds) if name in found}
+    hidden = [(renamed.get(column, column), column) for column in columns if column not in taken]
 
     readers = [(name, column, as_feeds if name in feeds else as_text) for name, column in shown_columns]
     hidden_feeds = [name for name, _column in hidden if name in feeds]

@@ -108,6 +108,12 @@ def test_items_with_a_row_per_system_are_sampled_whole():
     assert all(item["outputs"] == {"a": "@user", "b": "@user"} for item in items)
 
 
+def test_a_class_is_the_same_in_any_case():
+    rows = [{"text": f"t{place}", "Mood": mood} for place, mood in enumerate(["joy", "JOY ", "fear", "Fear", ""])]
+    summary = load(make_study(), rows, sample=4, sample_by="mood", balanced=True)
+    assert (summary.added, summary.corpus.classes) == (4, {"fear": 2, "joy": 2})
+
+
 def test_a_refused_load_stores_nothing():
     study = make_study("emoji-top3")
     with pytest.raises(InputError, match=r'file.jsonl: .* "face_with_tears_of_joy" \(0\)'):

@@ -35,7 +35,11 @@ ITEMS = [
 def test_feeds_load_from_any_format_and_their_exports_load_back(file_format):
     name, study = f"feeds.{file_format}", make_study("profile", answers_per_item=1)
     as_cells = [
-        {key: json.dumps(cell) if isinstance(cell, list) else cell for key, cell in row.items()} for row in ITEMS
+        {
+            key.replace("celebrity_", "Celebrity "): json.dumps(cell) if isinstance(cell, list) else cell
+            for key, cell in row.items()
+        }
+        for row in ITEMS
     ]
     add_items(study, written(file_format, as_cells), name)
     assert exported(study, "items") == ITEMS

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import orjson
 
@@ -13,7 +12,7 @@ from annotation.competition.corpus.emoji import base_form, only_emoji
 from annotation.competition.corpus.pool import Candidate, Pool
 from annotation.competition.corpus.recipe import OF_THE_STUDY, Recipe, RecipeError
 from annotation.competition.corpus.sampling import lot, quotas
-from annotation.competition.corpus.texts import fingerprint, keyword_test, masked
+from annotation.competition.corpus.texts import fingerprint, keyword_test, masked, plain
 from annotation.errors import quote, quote_all
 from annotation.formats.cells import is_blank
 from annotation.formats.columns import match_columns
@@ -65,6 +64,7 @@ class Corpus:
         self._shown = [name for name in definition.show if name != "id"]
         self._matches = keyword_test(recipe.keywords) if recipe.keywords else None
         self._field_names: dict[str, None] = {}
+        self._spellings: dict[str, str] = {}
         self._sampled_fields: dict[tuple[str, ...], str | None] = {}
         if recipe.reads_texts and not (self._shown or definition.has_outputs):
             raise RecipeError(_("This study shows no text, so its items can only be sampled."))
@@ -134,10 +134,12 @@ class Corpus:
         if len(sizes) > MOST_CLASSES:
             message = _("%(field)s has more than %(limit)s values, which is too many to sample by.")
             raise RecipeError(message % (named | {"limit": f"{MOST_CLASSES:,}"}))
+        sizes = {self._spellings.get(name, name): size for name, size in sizes.items()}
         if recipe.emoji == OF_THE_STUDY and "truth" in self._sampled_fields.values():
             sizes |= {key: 0 for key in self._keys.values() if key not in sizes}
         drawn = quotas(sizes, recipe)
-        self.tally.count("sample", _("Not drawn for the sample"), pool.draw(drawn))
+        dropped = pool.draw({plain(name): size for name, size in drawn.items() if size})
+        self.tally.count("sample", _("Not drawn for the sample"), dropped)
         if recipe.sample_by:
             self.tally.classes = drawn
 
@@ -182,7 +184,12 @@ class Corpus:
             self._sampled_fields[layout] = match_columns(layout, {"by": [self.recipe.sample_by]}).get("by")
             if len(self._field_names) < MOST_LISTED_FIELDS:
                 self._field_names |= dict.fromkeys(layout)
-        return _class_name(item.fields.get(self._sampled_fields[layout] or ""))
+        if is_blank(value := item.fields.get(self._sampled_fields[layout] or "")):
+            return None
+        name = value.strip() if isinstance(value, str) else orjson.dumps(value).decode()
+        if len(self._spellings) <= MOST_CLASSES:  # past that, the sample is refused
+            self._spellings[plain(name)] = max(name, self._spellings.get(plain(name), ""))
+        return plain(name)
 
     @cached_property
     def _text_field(self) -> str | None:
@@ -199,9 +206,3 @@ class Corpus:
     def _keys(self) -> dict[str, str]:
         options = option_emoji(self.definition)
         return {base_form(emoji, keep_skin_tones=self._keeps_tones): key for emoji, key in options.items()}
-
-
-def _class_name(value: Any) -> str | None:
-    if is_blank(value):
-        return None
-    return (value if isinstance(value, str) else orjson.dumps(value).decode()).strip()

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 
 from annotation.competition.corpus.recipe import Recipe, RecipeError
+from annotation.competition.corpus.texts import plain
 from annotation.errors import quote
 from annotation.i18n import gettext as _
 
@@ -24,13 +25,13 @@ def quotas(sizes: Mapping[str, int], recipe: Recipe) -> dict[str, int]:
         message = _("The sample cannot have %(wanted)s items, because there are only %(available)s to draw from.")
         raise RecipeError(message % {"wanted": f"{wanted:,}", "available": f"{available:,}"})
     shares = {name: wanted * size // available for name, size in sizes.items()}
-    by_remainder = sorted(sizes, key=lambda name: (-(wanted * sizes[name] % available), lot(recipe.seed, name)))
+    by_remainder = sorted(sizes, key=lambda name: (-(wanted * sizes[name] % available), lot(recipe.seed, plain(name))))
     return shares | {name: shares[name] + 1 for name in by_remainder[: wanted - sum(shares.values())]}
 
 
 def _equal(sizes: Mapping[str, int], wanted: int, recipe: Recipe) -> dict[str, int]:
     each, extra = divmod(wanted, len(sizes))
-    with_spare = sorted((name for name in sizes if sizes[name] > each), key=lambda name: lot(recipe.seed, name))
+    with_spare = sorted((name for name in sizes if sizes[name] > each), key=lambda name: lot(recipe.seed, plain(name)))
     if min(sizes.values()) < each:
         raise _too_small(sizes, wanted, each, recipe.sample_by)
     if len(with_spare) < extra:
