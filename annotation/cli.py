@@ -5,6 +5,7 @@ import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from typing import Any
 
 from annotation.errors import InputError
 from annotation.reports.figures import printable
@@ -14,8 +15,9 @@ from annotation.site.memory import collect_garbage_seldom
 COMMANDS = (
     *("demo", "serve", "create", "update", "studies", "load_items", "load_answers", "add_member", "remove_member"),
     *("progress", "next_batch", "exclude", "withdraw", "requeue"),
-    *("export", "archive", "report", "analyze", "token", "recover"),
+    *("export", "archive", "report", "analyze", "score", "token", "recover"),
 )
+WITHOUT_HOME = ("analyze", "score")
 
 
 def main() -> None:
@@ -27,7 +29,7 @@ def main() -> None:
         os.environ["GOLDPANEL_HOME"] = str(home_folder() / "demo")
         for shared_service in ("DATABASE_URL", "CELERY_BROKER_URL"):
             os.environ.pop(shared_service, None)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "" if command == "analyze" else "annotation.site.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "" if command in WITHOUT_HOME else "annotation.site.settings"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -39,10 +41,8 @@ def main() -> None:
     try:
         if sys.argv[1:] == ["help"] or command in ("--help", "-h"):
             _print_help()
-        elif command == "analyze":  # it needs no home, so the settings that would make one are not loaded
-            from annotation.management.commands import analyze
-
-            analyze.Command().run_from_argv(["goldpanel", *sys.argv[1:]])
+        elif command in WITHOUT_HOME:  # the settings, which would make a home, are not loaded
+            _command(command).run_from_argv(["goldpanel", *sys.argv[1:]])
         else:
             execute_from_command_line(["goldpanel", *sys.argv[1:]])
     except InputError as error:
@@ -53,11 +53,15 @@ def main() -> None:
         sys.exit(130)
 
 
+def _command(name: str) -> Any:
+    return import_module(f"annotation.management.commands.{name}").Command()
+
+
 def _print_help() -> None:
     import django
 
     django.setup()
     print("usage: goldpanel COMMAND [--help]\n")
     for name in COMMANDS:
-        print(f"  {name:<15}{import_module(f'annotation.management.commands.{name}').Command.help}")
+        print(f"  {name:<15}{_command(name).help}")
     print(f"\nData lives in {home_folder()}. Set GOLDPANEL_HOME to use another folder.")
