@@ -124,6 +124,11 @@ def test_a_tied_panel_earns_a_share():
     assert individual["accuracy"] == pytest.approx((1 / 2 + 2 / 3 + 1 / 3) / 3)
 
 
+def test_a_panel_with_other_labels_is_refused():
+    with pytest.raises(InputError, match='"z" is not a label of "x"'):
+        people(CHOICE, "a", "aaz")
+
+
 def test_first_choices_go_by_majority_and_ranks_by_borda():
     target = Target("x", "ranking", tuple("abcdef"))
     # Points: b 7, a 6, c 3, d 1, e 1.

@@ -114,6 +114,7 @@ def test_a_general_run_may_be_any_table(file_format, write):
     "content",
     [
         "000\t0\n001\t1\n",
+        '"000"\t"0"\n"001"\t"1"\n',
         "\n000;0\r\n\r\n001;1.0\r\n",
         "000\t0\n001\t1\n".encode("utf-16"),
         "My run\n\nID,Homotransphobic\n001, 1\n000, 0\n",
@@ -191,6 +192,11 @@ def test_columns_kinds_and_labels_can_be_named(write, scored):
     for target, cause in (("stars:choice", '"6" is not a label'), ("moons", "no column"), ("stars:size", "not one of")):
         with pytest.raises(InputError, match=cause):
             scored("general", gold, run, "--target", target)
+
+
+def test_accents_match_however_they_are_saved(write, scored):
+    gold, run = write("gold.csv", "id,mood\n1,gaît\u00e9\n"), write("run.csv", "id,mood\n1,gaîte\u0301\n")
+    assert scored("general", gold, run)["accuracy"] == scored("general", run, gold)["accuracy"] == 1
 
 
 def test_text_output(write, printed):

@@ -52,9 +52,9 @@ def rows_under(table: Table, header: Sequence[str]) -> Rows:
         yield from rows_of(table, header)
         return
     delimiter = "\t" if "\t" in head[0] else next((mark for mark in head[0] if mark in DELIMITERS), "\t")
-    rows = delimited_rows(
-        lambda: chain([delimiter.join(header) + "\n"], files.text_lines(stream, encoding)), known=known, usual=delimiter
-    )
+    # The reader tells by the header whether every cell is in quotes.
+    top = delimiter.join(f'"{name}"' if head[0].startswith('"') else name for name in header) + "\n"
+    rows = delimited_rows(lambda: chain([top], files.text_lines(stream, encoding)), known=known, usual=delimiter)
     try:
         yield from ((number - 1, row) for number, row in rows)
     except InputError as error:

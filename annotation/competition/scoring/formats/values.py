@@ -1,12 +1,13 @@
 """A target's value from a cell, spelled in any way that an answer to such a question may be. A blank gives None."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from annotation.competition.targets import Target
 from annotation.errors import InputError, quote, quote_all
-from annotation.formats.cells import as_number, is_blank
+from annotation.formats.cells import as_number, is_blank, same_name
 from annotation.i18n import gettext as _
 from annotation.questions.types.choice import Choice
 from annotation.questions.types.multi_choice import MultiChoice
@@ -38,13 +39,20 @@ class Labels:
         self._one = Choice(name="one", type="choice", options=options)
         self._several = MultiChoice(name="several", type="multi-choice", options=options)
         self._spellings = {label: label for label in labels}
+        alike = Counter(map(same_name, labels))
+        self._by_letters = {same_name(label): label for label in labels if alike[same_name(label)] == 1}
+        """For accents that were saved apart from their letters."""
 
     def one(self, cell: Any) -> str | None:
         if isinstance(cell, str) and cell in self._spellings:
             return self._spellings[cell]
         if is_blank(cell):
             return None
-        if isinstance(cell, list) or (label := self._one.truth_key(cell)) is None:
+        if isinstance(cell, str):
+            label = self._one.truth_key(cell) or self._by_letters.get(same_name(cell.strip()))
+        else:
+            label = None if isinstance(cell, list) else self._one.truth_key(cell)
+        if label is None:
             raise UnknownLabelError(cell, self.labels)
         if isinstance(cell, str):
             self._spellings[cell] = label

@@ -21,6 +21,8 @@ from annotation.competition.scoring.metrics.base import (
     plain,
 )
 from annotation.competition.scoring.results import Confusion, LabelScore, TargetScores
+from annotation.errors import InputError, quote
+from annotation.i18n import gettext as _
 from annotation.stats.estimate import Floats, Ints, ratio
 
 
@@ -40,7 +42,11 @@ class Labelled(Scorer):
         return self.coded(self.gold)
 
     def coded(self, labels: Sequence[Any]) -> Ints:
-        return np.fromiter(map(self.places.__getitem__, labels), np.int64, len(labels))
+        try:
+            return np.fromiter(map(self.places.__getitem__, labels), np.int64, len(labels))
+        except KeyError as error:
+            message = _("%(label)s is not a label of %(target)s.")
+            raise InputError(message % {"label": quote(error.args[0]), "target": quote(self.target.name)}) from None
 
     def counts(self, answers: Answers, predicted: Ints, counted: Any = 1) -> Terms:
         """For answers of one label each, of which those that are not `counted` predict no label at all."""
