@@ -1,0 +1,1 @@
+"""Models that a shared task’s runs are compared with."""
