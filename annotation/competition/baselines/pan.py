@@ -7,7 +7,7 @@ from typing import Any
 from annotation.competition.baselines.catalogue import BASELINES, CELEBRITY_FIELD
 from annotation.competition.targets import Example, Target
 from annotation.errors import InputError, quote, quote_all
-from annotation.formats.cells import as_name, as_number
+from annotation.formats.cells import as_name, as_number, same_name
 from annotation.formats.columns import Names
 from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
@@ -76,7 +76,7 @@ def _authors(path: Path, readers: Mapping[str, Callable[[Any], Any]]) -> Iterato
 def _label(cell: Any) -> str:
     if not isinstance(cell, str) or not cell.strip():
         raise InputError(_("An occupation or a gender must be a word, and %(value)s is not.") % {"value": quote(cell)})
-    return cell.strip().lower()
+    return same_name(cell.strip())
 
 
 def _year(cell: Any) -> int:
