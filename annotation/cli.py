@@ -8,16 +8,16 @@ from importlib.metadata import version
 from typing import Any
 
 from annotation.errors import InputError
-from annotation.reports.figures import printable
+from annotation.formats.markdown import printable
 from annotation.site.home import home_folder
 from annotation.site.memory import collect_garbage_seldom
 
 COMMANDS = (
     *("demo", "serve", "create", "update", "studies", "load_items", "load_answers", "add_member", "remove_member"),
     *("progress", "next_batch", "exclude", "withdraw", "requeue"),
-    *("export", "archive", "report", "analyze", "score", "token", "recover"),
+    *("export", "archive", "report", "analyze", "score", "pan_baseline", "token", "recover"),
 )
-WITHOUT_HOME = ("analyze", "score")
+WITHOUT_HOME = ("analyze", "score", "pan_baseline")
 
 
 def main() -> None:

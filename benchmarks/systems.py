@@ -18,7 +18,8 @@ from scipy.special import expit
 from annotation.stats.estimate import Floats, Ints
 from annotation.stats.systems.audit import Audit, audit
 from annotation.stats.systems.comparison import Comparison, FTest
-from annotation.stats.systems.planning import SIGNIFICANCE, Interval
+from annotation.stats.systems.error import Interval
+from annotation.stats.systems.planning import SIGNIFICANCE
 from annotation.stats.systems.preferences import bradley_terry
 from annotation.stats.systems.ratings import Ratings
 

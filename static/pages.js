@@ -47,8 +47,11 @@ for (const link of document.querySelectorAll("[data-follow]")) location.replace(
 
 // A double click must not post twice: the second post would find a one-time link used up.
 const posted = new Set();
+const edited = new Set();
+document.addEventListener("input", ({ target }) => target.form?.dataset.unsaved && edited.add(target.form));
 document.addEventListener("submit", (event) => {
-  const { confirm: question, busy } = event.submitter?.dataset ?? {};
+  const unsaved = [...edited].find((form) => form !== event.target)?.dataset.unsaved;
+  const { confirm: question = unsaved, busy } = event.submitter?.dataset ?? {};
   if (posted.has(event.target) || (question && !confirm(question))) return event.preventDefault();
   if (event.target.method === "post") posted.add(event.target);
   if (busy) Object.assign(event.submitter, { textContent: busy }).classList.add("working");

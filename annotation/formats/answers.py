@@ -106,6 +106,8 @@ def answer_row(row: Row, found: dict[str, str], item: Any, annotator: str, cells
     pair = None
     if found.keys() >= PAIRED and not is_blank(row[found[":system_a"]]):
         pair = as_name(row[found[":system_a"]], "system"), as_name(row[found[":system_b"]], "system")
+        if pair[0] == pair[1]:
+            raise InputError(_("%(name)s cannot be compared with itself.") % {"name": quote(pair[0])})
     return AnswerRow(
         as_name(item, "item"),
         annotator,

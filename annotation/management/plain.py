@@ -1,23 +1,30 @@
 """What all our commands share. Results go to standard output, and notes to standard error."""
 
+import os
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import orjson
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from annotation.errors import InputError
+from annotation.formats.markdown import printable
 from annotation.formats.table import Table
 from annotation.formats.writers import WRITERS
 from annotation.questions.inference import Guidance
 from annotation.questions.type_guessing import LEVELS
-from annotation.reports.figures import printable
 
 
 class PlainCommand(BaseCommand):
     requires_system_checks = []
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        if not (settings.configured or os.environ.get("DJANGO_SETTINGS_MODULE")):  # a command that needs no home
+            settings.configure(USE_I18N=False)
+        super().run_from_argv(argv)
 
     def add_base_argument(self, parser: CommandParser, *names: Any, **options: Any) -> None:
         parser.add_argument(*names, **options).help = SUPPRESS  # Django's own options only clutter the help

@@ -15,7 +15,7 @@ class Decision(models.Model):
     item = models.OneToOneField(Item, models.CASCADE)
     member = models.ForeignKey(Member, models.RESTRICT)
     answers = JSONText()
-    """Only the questions that it settles. With none, the reviewer let gold stand."""
+    """Only the questions that it settles. With none, the item was only looked at."""
     decided_at = models.FloatField(default=time.time)
 
     class Meta:

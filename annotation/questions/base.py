@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from annotation.i18n import gettext as _
+
 if TYPE_CHECKING:
     from annotation.questions.given import Given
     from annotation.stats.comparison import Comparison
@@ -93,6 +95,8 @@ class Question(Settings, ABC):
     changeable: ClassVar[frozenset[str]] = frozenset({"prompt", "help"})
     """Settings that can change without changing what an answer means."""
     can_tie: ClassVar[bool] = True
+    is_reviewed: ClassVar[bool] = True
+    """Whether its ties and disputes go to the review queue when the study has other questions too."""
     marks_text: ClassVar[bool] = False
     """Whether SPAN_STYLES make a difference to it."""
     compares_outputs: ClassVar[bool] = False
@@ -142,6 +146,13 @@ class Question(Settings, ABC):
             False if suffix == "tie" else cell for suffix, cell in zip(self.gold_suffixes, cells[1:], strict=True)
         )
         return self.gold([value], texts)[0], *beside
+
+    def majority_rule(self) -> str:
+        return _("Gold is the majority vote.")
+
+    def as_answer(self, cells: tuple[Any, ...]) -> Any:
+        """The answer that would give this gold; None if there is none, as for a tie."""
+        return cells[0]
 
     def with_verdict(self, cells: tuple[Any, ...], key: str | None, texts: Texts) -> tuple[Any, ...]:
         """The gold cells once one of its `models` has named a key, or a tie."""
@@ -197,11 +208,6 @@ class Question(Settings, ABC):
     def truth_key(self, cell: Any) -> str | None:
         """Which of its `labels` an item's hidden truth names."""
         return None
-
-    @property
-    def is_reviewed(self) -> bool:
-        """Whether its ties and disputes go to the review queue."""
-        return True
 
     def key_places(self, given: "Given") -> "Ints":
         """For each answer, the place of its key among `labels`."""

@@ -89,6 +89,8 @@ class Collected:
             )
         if question.compares_outputs:
             systems = [*(self.outputs or ())]
+            if len(systems) != 2:
+                raise InputError(_("The row needs the two systems that were compared."))
             if row.pair and sorted(row.pair) != sorted(systems):
                 raise InputError(_("This item compares %(valid)s.") % {"valid": quote_all(systems)})
             value = question.clean(question.from_cell(cell, {"outputs": row.pair or systems}), self.fields)

@@ -68,6 +68,10 @@ def infer_study(table: Table, guidance: Guidance, items: Table | None = None) ->
         raise InputError(
             _("That level needs numbers, and these answers have no order. Write them as numbers, or as in “1 - Poor”.")
         ).at(table.file)
+    if any(question["type"] == "preference" for question in settings):
+        for number, row in collection.rows:
+            if not row.pair:
+                raise InputError(_("The row needs the two systems that were compared.")).at(table.file, number)
     settings.sort(key=lambda question: question["type"] == "spans")
     for question in settings:
         question |= _dependency(question, settings, collection.rows)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from annotation.errors import quote, quote_all
 from annotation.i18n import gettext as _
 from annotation.reports.figures import figure, p_value, percent, significant_digits
 from annotation.stats.systems.planning import FEWEST_ANNOTATORS, SIGNIFICANCE, TARGET
+
+MOST_NAMED = 8
 
 Claims = Iterator[tuple[str, str, str]]
 """A short sentence, the evidence for it, and a section's name."""
@@ -23,6 +24,10 @@ def length_units() -> dict[str, str]:
     return {"graphemes": _("grapheme"), "emoji": _("emoji"), "characters": _("character"), "words": _("word")}
 
 
+def _quoted(*names: str) -> str:
+    return ", ".join(f"“{name}”" for name in names[:MOST_NAMED]) + " …" * (len(names) > MOST_NAMED)
+
+
 def _excludes(bounds: Any, value: float = 0) -> bool:
     return bool(bounds) and not bounds[0] <= value <= bounds[1]
 
@@ -31,7 +36,7 @@ def _best(found: dict[str, Any]) -> Claims:
     p, reason = found["verdict"]["p"], found["why_no_winner"]
     tested = _("With annotators and items as samples, %(p)s.") % {"p": p_value(p, named=True)}
     if found["winner"]:
-        claim = _("%(system)s is reliably the best system.") % {"system": quote(found["winner"])}
+        claim = _("%(system)s is reliably the best system.") % {"system": _quoted(found["winner"])}
         yield claim, _("It beats every other after Holm’s correction.") + " " + tested, "leaderboard"
     elif p is None:
         yield _("The systems cannot be compared."), reason, "leaderboard"
@@ -44,9 +49,7 @@ def _best(found: dict[str, Any]) -> Claims:
             "leaderboard",
         )
     else:
-        level = _("The top one cannot be told from %(systems)s.") % {
-            "systems": quote_all(found["contenders"][1:], most=8)
-        }
+        level = _("The top one cannot be told from %(systems)s.") % {"systems": _quoted(*found["contenders"][1:])}
         yield _("The systems differ, but none is reliably the best."), f"{level} {tested}", "leaderboard"
 
 
@@ -144,9 +147,9 @@ def _first_shown(found: dict[str, Any]) -> Claims:
 def _parts(found: dict[str, Any]) -> Claims:
     for number, part in enumerate(found["parts"], start=1):
         if len(winners := {row["winner"] for row in part["rows"]} - {None}) > 1:
-            evidence = _("Each of %(systems)s wins somewhere.") % {"systems": quote_all(sorted(winners))}
+            evidence = _("Each of %(systems)s wins somewhere.") % {"systems": _quoted(*sorted(winners))}
             yield (
-                _("The best system depends on %(field)s.") % {"field": quote(part["title"])},
+                _("The best system depends on %(field)s.") % {"field": _quoted(part["title"])},
                 evidence,
                 f"systems-by-{number}",
             )

@@ -1,13 +1,11 @@
 """Numbers and users' text, as they are printed."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from annotation.i18n import gettext as _
 
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 NONE = "–"
 
 
@@ -47,8 +45,3 @@ def interval(bounds: Sequence[float] | None, digits: int = 2, spell: Callable[[f
         return NONE
     low, high = (spell(bound) if spell else figure(bound, digits) for bound in bounds)
     return _("%(low)s to %(high)s") % {"low": low, "high": high}
-
-
-def printable(text: str) -> str:
-    """Without the control characters by which a user's text could command a terminal."""
-    return CONTROL_CHARACTERS.sub("\ufffd", text)

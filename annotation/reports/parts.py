@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotation.formats.markdown import printable
 from annotation.i18n import gettext as _
 from annotation.reports.answer_table import AnswerTable, Field
-from annotation.reports.figures import printable
 from annotation.reports.item_lists import ItemLists, split_by
 from annotation.stats.estimate import Floats, Ints
 

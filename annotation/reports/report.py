@@ -132,7 +132,7 @@ class _Reporter:
         return {"ties": len(ties), "disputes": len(disputes), "waiting_for_answers": waiting}
 
     def _note_disputes(self, question: Question, comparison: Comparison, settled: Settled) -> None:
-        if question.is_reviewed:
+        if question.is_reviewed or len(self.table.given) == 1:
             panel = comparison.panel
             item, apart = panel.item[panel.starts], np.nan_to_num(1 - panel.unit_means(comparison.closeness)).round(6)
             self.tied[item[settled.tied]] = True
@@ -142,8 +142,11 @@ class _Reporter:
     def _conditions(self, question: Question) -> Iterator[str]:
         for parent, keys in question.when.items():
             labels = self.table.definition.by_name[parent].labels()
-            note = _("This counts only those who were asked, having answered %(parent)s with: %(labels)s.")
-            yield note % {"parent": f"“{parent}”", "labels": ", ".join(labels[key] for key in keys)}
+            note = _(
+                "Only annotators who answered %(parent)s with %(labels)s were asked this question, and only they are "
+                "counted."
+            )
+            yield note % {"parent": f"“{parent}”", "labels": " / ".join(f"“{labels[key]}”" for key in keys)}
 
     def _notes(self, question: Question, extra: int) -> list[str]:
         notes = []

@@ -140,6 +140,7 @@ def gold_report(
     return {
         "method": method,
         "label": method_name(method),
+        "rule": _rule(question, method),
         "units": int(settled.applies.sum()),
         "decided": int((settled.applies & settled.decided).sum()),
         "with_truth": int(known.sum()),
@@ -160,3 +161,14 @@ def _by_confidence(name: str, confidence: Floats, item: Ints, lists: ItemLists) 
         title = _("Confidence in %(name)s is %(range)s") % {"name": name, "range": label}
         rows.append({"label": label, "count": len(items), "items": lists.add(f"confidence:{name}:{low}", title, items)})
     return rows
+
+
+def _rule(question: Question, method: str) -> str:
+    return {
+        "majority": question.majority_rule(),
+        "dawid-skene": _("Gold is the most probable label under the model of Dawid and Skene (1979), with smoothing."),
+        "mace": _("Gold is the most probable label under MACE (Hovy et al., 2013)."),
+        "union": _("Gold is the union of the marked characters."),
+        "intersection": _("Gold is the characters that everyone marked."),
+        "mean": _("Gold is the mean."),
+    }[method]

@@ -33,7 +33,7 @@ def bootstrap(
         return {name: (float(value[0]), None) for name, value in values.items()}
     chunks = [statistics(sums) for sums in resampled_sums(terms, groups)]
     return {
-        name: (float(value[0]), _interval(np.concatenate([chunk[name] for chunk in chunks])))
+        name: (float(value[0]), percentile_interval(np.concatenate([chunk[name] for chunk in chunks])))
         for name, value in values.items()
     }
 
@@ -42,7 +42,7 @@ def resampled_sums(terms: sparse.csr_array, groups: int = MOST_PATTERNS) -> Iter
     """The sums of the terms in each replicate, some replicates at a time."""
     rng = np.random.default_rng(SEED)
     patterns, counts = _patterns(terms, groups, rng)
-    weights = _drawn(counts, rng) if counts.max() > 1 else _drawn_equally(len(counts))
+    weights = _drawn(counts, rng) if counts.max() > 1 else drawn_equally(len(counts))
     is_sparse = patterns.nnz * DENSE_SPEED_UP < np.prod(patterns.shape)
     table = patterns if is_sparse else patterns.toarray()
     step = max(1, CELLS_PER_CHUNK // max(patterns.shape))
@@ -109,11 +109,11 @@ def _drawn(counts: Ints, rng: np.random.Generator) -> Any:
 
 
 @lru_cache(maxsize=4)  # every large table has the same number of groups
-def _drawn_equally(size: int) -> Any:
+def drawn_equally(size: int) -> Any:
     return _drawn(np.ones(size, np.int64), np.random.default_rng(SEED + 1))
 
 
-def _interval(replicates: Floats) -> tuple[float, float] | None:
+def percentile_interval(replicates: Floats) -> tuple[float, float] | None:
     defined = replicates[np.isfinite(replicates)]
     if not len(defined):
         return None

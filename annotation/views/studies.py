@@ -1,5 +1,7 @@
 """The list of studies, a new study, and a study's settings."""
 
+import hashlib
+
 from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -68,7 +70,12 @@ class NewStudyForm(forms.Form):
         )
 
 
-class BasicsForm(forms.Form):
+class SettingsForm(forms.Form):
+    based_on = forms.CharField(widget=forms.HiddenInput, required=False)
+    """The settings that the page showed, so that saving it cannot undo what was saved since."""
+
+
+class BasicsForm(SettingsForm):
     title = forms.CharField(label=gettext_lazy("Title"), max_length=200)
     answers_per_item = forms.CharField(
         label=ANSWERS_PER_ITEM,
@@ -95,7 +102,7 @@ class BasicsForm(forms.Form):
         self.cleaned_data |= {name: self.cleaned_data.get(name) or 0 for name in ("max_answers_per_item", "batch_size")}
 
 
-class StudyFileForm(forms.Form):
+class StudyFileForm(SettingsForm):
     yaml = forms.CharField(
         label=gettext_lazy("Study file"),
         max_length=LARGEST_STUDY_FILE,
@@ -132,7 +139,9 @@ def study_settings(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     definition = study.definition
     is_file = "yaml" in request.POST
+    current = hashlib.blake2b(study.definition_json.encode(), digest_size=8).hexdigest()
     initial = {
+        "based_on": current,
         "title": study.title,
         "answers_per_item": definition.answers_per_item,
         "max_answers_per_item": definition.max_answers_per_item or None,
@@ -140,11 +149,18 @@ def study_settings(request: HttpRequest, member: Member) -> HttpResponse:
         "guidelines": definition.guidelines,
     }
     basics = BasicsForm(None if is_file else request.POST or None, initial=initial)
-    whole = StudyFileForm(request.POST if is_file else None, initial={"yaml": as_yaml(definition)})
+    whole = StudyFileForm(request.POST if is_file else None, initial={"yaml": as_yaml(definition), "based_on": current})
     form = whole if is_file else basics
     if form.is_valid():
         given = {name: str(value).replace("\r\n", "\n") for name, value in form.cleaned_data.items()}
         try:
+            if given.pop("based_on") not in ("", current):
+                raise InputError(
+                    _(
+                        "The study was changed elsewhere since this page was opened, so nothing was saved. Copy your "
+                        "changes, and open Settings again."
+                    )
+                )
             update_study(
                 study, parse_study(given["yaml"], _("Study file")) if is_file else with_changes(definition, **given)
             )

@@ -93,7 +93,7 @@ def record_answers(
         return
     is_held = assignment.status == Assignment.HELD
     counts = not member.excluded and (is_held or item.taken < item.seats)
-    extra = bool(item.wanted) and item.answered >= study.seats_per_item
+    extra = bool(item.wanted) and _fixed_answers(item) >= study.seats_per_item
     change_item(
         study,
         item,
@@ -105,6 +105,13 @@ def record_answers(
     sql.update(assignment, status=status, ahead=False, answers=answers, extra=extra, **stamp, **details)
     sql.update(member, answered=member.answered + 1, answered_at=stamp["submitted_at"])
     study.mark_changed()
+
+
+def _fixed_answers(item: Item) -> int:
+    """After an exclusion there may be too few of them, however many extra opinions remain."""
+    return sql.query(
+        "SELECT COUNT(*) FROM assignment WHERE item_id = %s AND status = 'submitted' AND NOT extra", item.pk
+    )[0][0]
 
 
 def add_answers(study: Study, counts: Mapping[int, int]) -> None:

@@ -19,7 +19,8 @@ from api.organizing.items import Count, Ids
 class NewDecision(Shape):
     id = serializers.CharField()
     answers = serializers.DictField(
-        required=False, help_text="For the questions to settle; per-output values are by system. `{}` lets gold stand."
+        required=False,
+        help_text="For the questions to settle; per-output values are by system. `{}` only marks it as reviewed.",
     )
     accept = serializers.IntegerField(
         required=False,
@@ -27,6 +28,7 @@ class NewDecision(Shape):
         max_value=LARGEST_SAFE_INTEGER,
         help_text="The id of a member whose answers to take.",
     )
+    keep = serializers.BooleanField(default=False, help_text="Decide for gold as it stands.")
 
 
 class DecisionState(Shape):
@@ -65,8 +67,10 @@ class Decisions(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Overrides an item's gold, in place of any earlier decision. Answers and agreement stay as they are."""
         reviewer, given = lead_in_study(request, slug), checked(NewDecision, request.data)
-        if ("answers" in given) == ("accept" in given):
-            raise InputError(_("Give either “answers” or “accept”."))
+        if ("answers" in given) + ("accept" in given) + given["keep"] != 1:
+            raise InputError(_("Give one of “answers”, “accept” and “keep”."))
+        if given["keep"]:
+            return Response(DecisionState(review.keep(reviewer, given["id"])).data)
         if "accept" in given:
             return Response(DecisionState(review.accept(reviewer, given["id"], given["accept"])).data)
         return Response(DecisionState(review.decide(reviewer, given["id"], given["answers"])).data)

@@ -60,7 +60,7 @@ def test_ties_are_settled_from_the_keyboard(site, lead):
         (["1"], "Lea", True),
         (None, None, False),
         (None, None, True),
-        (None, "Lea", True),
+        (None, None, True),
     ]
 
 
@@ -126,3 +126,16 @@ def test_a_doubtful_item_comes_to_an_open_page(site, annotator):
     press(page, "0", "Enter")
     finished(page)
     assert sorted(row["answers"] for row in site.export(slug, "gold")) == [2] * 39 + [3]
+
+
+def test_a_preference_is_given_by_side_and_stored_by_system(site, annotator):
+    items = [each | {"outputs": {"good": "fine words", "bad": "<i>noise"}} for each in texts(6)]
+    slug = site.study("questions: [{name: better, type: preference}]", items, "--answers-per-item", "1")
+    page = annotator(slug)
+    for item in items:
+        shows(page, item["text"])
+        sides = page.locator(".rivals .text").all_inner_texts()
+        assert sorted(sides) == ["<i>noise", "fine words"]
+        press(page, "13"[sides.index("fine words")], "Enter")
+    finished(page)
+    assert [row["better_system"] for row in site.export(slug, "gold")] == ["good"] * 6

@@ -96,7 +96,8 @@ def test_a_decision_overrides_gold_and_nothing_else():
     answers, before = exported(study, "answers"), study_report(study)["questions"]
     review.accept(study.lead, "i0", study.member_set.get(name="x0").pk)
     review.decide(study.lead, "i1", LATER)
-    review.decide(study.lead, "i2", {})
+    review.keep(study.lead, "i2")
+    choose_methods(study, {"rationale": "intersection"})
     first, second, third = exported(study, "gold")
     assert (first["hateful"], first["hateful_tie"], first["hateful_votes"], first["rationale_text"]) == (
         "1",
@@ -111,7 +112,7 @@ def test_a_decision_overrides_gold_and_nothing_else():
     )
     assert (third["rationale_text"], third["rationale_method"], third["decided_at"][-1]) == (
         ["text", "2"],
-        "union",
+        "decision",
         "Z",
     )
     assert exported(study, "gold", real_names=False)[0]["decided_by"] == study.pseudonym("Lea")

@@ -38,7 +38,7 @@ def files():
             for k, name in enumerate(people)
         ],
     )
-    exclusion.exclude(study.member_set.get(name="Ulrich"), "100% wrong")
+    exclusion.exclude(study.member_set.get(name="Ulrich"), "ulrich was 100% wrong")
     study.refresh_from_db()
     archive = zipfile.ZipFile(io.BytesIO(paper_files(study_report(study))))
     return {name: archive.read(name).decode() for name in archive.namelist()}
@@ -47,7 +47,7 @@ def files():
 def test_the_files_name_nobody_and_keep_text_as_text(files):
     assert not [(path, name) for path, content in files.items() for name in (*NAMES, "Zz1 ", '"Zz1') if name in content]
     assert "1,080 judgements of 24 items, 45 per item, from a panel of 45" in files["methods.md"]
-    assert r"100\% wrong" in files["methods.tex"]
+    assert r"A46 was 100\% wrong" in files["methods.tex"]
     value = json.loads(files["report.json"])["questions"]["my_label"]["measures"]["fleiss_kappa"]["value"]
     assert f"Fleiss’ kappa & {value:.3f} &" in files["tables/1-my-label-agreement.tex"]
     page = MarkdownIt().enable("table").render(files["tables.md"])

@@ -6,7 +6,7 @@ from annotation.errors import InputError
 from annotation.models import Item, Job
 from annotation.questions.study_file import with_changes
 from annotation.work import batches, jobs, queue
-from annotation.work.leading import exclusion
+from annotation.work.leading import exclusion, review
 from annotation.work.leading.progress import study_progress
 from annotation.work.results.reporting import study_report
 from annotation.work.studies import update_study
@@ -247,3 +247,15 @@ def test_a_maximum_needs_room_and_a_label(preset, settings):
 def test_a_replay_through_the_queue_stops_early_on_easy_items(shared_data):
     accuracy, share = replay(shared_data / "labels" / "snow_wsd", seed=0)
     assert (accuracy >= 0.98, share <= 0.35) == (True, True)
+
+
+def test_those_who_replace_someone_excluded_count_for_agreement_again():
+    study = make_study(items=1, answers_per_item=2)
+    anna, bruno, carla, dario = annotators(study, 4)
+    drain(anna), drain(bruno, YES)
+    review.ask_again(study, ["i0"])
+    drain(carla)
+    exclusion.exclude(bruno)
+    drain(dario)
+    assert [row["extra_opinion"] for row in exported(study, "answers")] == [False, False, True, False]
+    assert report_of(study)["questions"]["hateful"]["measures"]["observed_agreement"]["used"] == 1

@@ -231,3 +231,12 @@ def test_a_script_can_do_what_the_pages_do(study):
         [each["items"] for each in call("get", "batches/")["results"]],
         len(call("get", "guidelines/")["results"]),
     ) == ([8, 4], 1)
+
+
+def test_a_settings_page_left_open_cannot_undo_newer_guidelines(study):
+    owner = browser_of(study, "owner", "owner")
+    form = owner.get(f"{PAGES}settings/").context["basics"].initial | {"max_answers_per_item": ""}
+    assert owner.post(f"{PAGES}settings/", form | {"guidelines": "Newer"}).status_code == 302
+    assert "changed elsewhere" in owner.post(f"{PAGES}settings/", form | {"title": "Other"}).text
+    study.refresh_from_db()
+    assert study.definition.guidelines == "Newer"

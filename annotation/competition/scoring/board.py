@@ -12,7 +12,7 @@ from annotation.competition.scoring.metrics.base import Sums, Terms
 from annotation.competition.scoring.results import BestLabel, Board, Row, RowKind, Scores
 from annotation.competition.scoring.rules import Rules
 from annotation.competition.targets import Predictions
-from annotation.stats.bootstrap import MOST_PATTERNS, SEED, _drawn_equally, _interval
+from annotation.stats.bootstrap import MOST_PATTERNS, SEED, drawn_equally, percentile_interval
 from annotation.stats.estimate import Floats, Ints
 
 SIGNIFICANCE = 0.05
@@ -48,7 +48,7 @@ class _Resampling:
         drawn = np.random.default_rng(SEED).permutation(len(marking.ids)) % self.groups
         group = dict(zip(sorted(marking.ids), drawn.tolist(), strict=True))
         self.group = {name: np.array([group[item] for item in marking.key.gold[name]]) for name in marking.scorers}
-        self.weights = _drawn_equally(self.groups).astype(float)
+        self.weights = drawn_equally(self.groups).astype(float)
 
     def replicates(self, entry: Entry) -> Floats:
         if self.groups < 2:
@@ -89,7 +89,7 @@ def _rows(contenders: Sequence[_Contender]) -> list[Row]:
             late=each.late,
             rank=None if each.late else 1 + sum(other.merit > each.merit for other in on_time),
             value=each.value,
-            ci95=_interval(each.replicates),
+            ci95=percentile_interval(each.replicates),
             is_best=each in on_time[:1],
             p_value=p_values.get(each),
             tied_with_best=bool(on_time) and p_values.get(each, 1) >= SIGNIFICANCE,

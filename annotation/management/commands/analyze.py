@@ -3,8 +3,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from annotation.formats.columns import columns_of
 from annotation.formats.table import Table
 from annotation.formats.writers import WRITERS
@@ -40,11 +38,6 @@ class Command(PlainCommand):
         parser.add_argument("--items", metavar="FILE", type=Path, help="ids with their texts, truth or other fields")
         add_inference_options(parser)
         add_reading_options(parser)
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        if not settings.configured:
-            settings.configure(USE_I18N=False)
-        super().run_from_argv(argv)
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         with ExitStack() as stack:

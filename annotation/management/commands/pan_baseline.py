@@ -2,8 +2,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from annotation.competition.baselines.pan import FEEDS, LABELS_FILE, profile_authors
 from annotation.errors import InputError
 from annotation.formats.writers import WRITERS
@@ -19,11 +17,6 @@ class Command(PlainCommand):
         parser.add_argument("--feeds", choices=FEEDS, default="follower", help="whose posts to read")
         parser.add_argument("-i", "--input", **folder, help="holds the feeds to profile")
         parser.add_argument("-o", "--output", **folder, help=f"gets {LABELS_FILE}")
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        if not settings.configured:
-            settings.configure(USE_I18N=False)
-        super().run_from_argv(argv)
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         output = options["output"]

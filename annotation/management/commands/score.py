@@ -5,8 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from annotation.competition.scoring.formats import itamoji
 from annotation.competition.scoring.formats.inference import infer_key
 from annotation.competition.scoring.results import Board, Confusion, Scores
@@ -39,11 +37,6 @@ class Command(PlainCommand):
             help="for general: a column to score, as in mood:choice:sad,glad; may be repeated; by default inferred",
         )
         parser.add_argument("--labels", help="for itamoji: score over just these labels, or over “faces”")
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        if not settings.configured:
-            settings.configure(USE_I18N=False)
-        super().run_from_argv(argv)
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         task = TASKS[options["task"]]

@@ -20,6 +20,7 @@ class FreeText(Question):
     """Whatever the annotator types, kept exactly."""
 
     gold_suffixes = ("all",)
+    is_reviewed = False  # comments nearly always differ
 
     def clean(self, value: Any, texts: Texts) -> str:
         if not isinstance(value, str) or not value.strip() or len(value) > LONGEST:
@@ -36,9 +37,8 @@ class FreeText(Question):
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
         return cells[0] or " / ".join(dict.fromkeys(cells[1]))
 
-    @property
-    def is_reviewed(self) -> bool:
-        return self.required  # optional comments nearly always differ
+    def majority_rule(self) -> str:
+        return _("Gold is the commonest text.")
 
     def comparison(self, given: "Given") -> "Comparison":
         from annotation.stats.comparison import FreeTexts

@@ -42,6 +42,9 @@ class MultiChoice(WithOptions):
         leading = [key for key, share in cells[3].items() if share >= 0.5] if cells[0] is None else cells[0]
         return ", ".join(self._pictured[key] for key in leading)
 
+    def majority_rule(self) -> str:
+        return _("Gold is the options that more than half chose.")
+
     def labels_in(self, value: list[str]) -> Sequence[str]:
         return value
 
@@ -57,7 +60,10 @@ class MultiChoice(WithOptions):
             measures={"alpha_masi": comparison.overall()} | nominal_measures(given, given.code),
             headline=("alpha_masi", "fleiss_kappa", "observed_agreement"),
             variants=[
-                _("Only alpha with MASI gives credit for a partial match. The other measures ask for the same set.")
+                _(
+                    "Alpha with the MASI distance gives credit for partial matches; the other measures require "
+                    "identical sets."
+                )
             ],
             by_label=("fleiss_kappa", kappa_by_label(given.panel, self._chosen(given))),
             amounts=(_("Options chosen"), given.numbers(len, float)),

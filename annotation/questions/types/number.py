@@ -64,6 +64,9 @@ class Number(Question):
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
         return f"{cells[0]:.3g}" if abs(cells[0]) < 100 else f"{cells[0]:.0f}"
 
+    def as_answer(self, cells: tuple[Any, ...]) -> None:
+        return None  # a mean need not be on the scale
+
     def in_words(self, value: float, texts: Texts) -> str:
         return str(value)
 

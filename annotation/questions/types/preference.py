@@ -54,7 +54,7 @@ class Preference(Categorical):
         return *super().with_verdict(cells, key, texts)[:-1], _system(key, texts)
 
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
-        return cells[-1] or (_("Equally good") if cells[0] == "tie" else super().gold_in_words(cells))
+        return cells[4] or (_("Equally good") if cells[0] == "tie" else super().gold_in_words(cells))
 
     def size_of(self, texts: Texts) -> float:
         """No size, but a number that the pairs made from one item share."""

@@ -51,6 +51,12 @@ class Ranking(Categorical):
         # The points go with the Borda order, so that a tie in it stays visible.
         return *self._majority(values), order, {key: points[key] for key in order}
 
+    def majority_rule(self) -> str:
+        return _("Gold is the commonest first choice.")
+
+    def as_answer(self, cells: tuple[Any, ...]) -> list[str] | None:
+        return cells[0] and [*dict.fromkeys([cells[0], *(cells[4] or ()), *self._labels])][: self.top]
+
     def in_words(self, value: list[str], texts: Texts) -> str:
         return " › ".join(self._pictured[key] for key in value)
 

@@ -97,17 +97,20 @@ class Spans(WithOptions):
         return merged, None if text is None else [text[span["start"] : span["end"]] for span in merged]
 
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
-        return ", ".join(f"“{words}”" for words in cells[1] or ())
+        return ", ".join(
+            f"“{words}” {self._pictured.get(span.get('label'), '')}".strip()
+            for span, words in zip(cells[0], cells[1] or (), strict=False)
+        )
 
     def exported(self, value: Value, texts: Texts, spans: str) -> Any:
         return STYLES[spans](value, texts.get(self.target) or "") if spans in STYLES else value
 
     def in_words(self, value: Value, texts: Texts) -> str:
         text = texts.get(self.target) or ""
-        return ", ".join(
-            f"“{text[span['start'] : span['end']]}” {self._pictured.get(span.get('label', ''), '')}".strip()
-            for span in value
-        )
+        return self.gold_in_words((value, [text[span["start"] : span["end"]] for span in value]))
+
+    def majority_rule(self) -> str:
+        return _("Gold is the characters that more than half marked.")
 
     def overruled(self, cells: tuple[Any, ...], value: Value, texts: Texts) -> tuple[Any, ...]:
         return self.gold([value], texts)
@@ -145,7 +148,7 @@ class Spans(WithOptions):
         return Findings(
             measures=measures,
             headline=("span_f1_labelled", "span_f1", "char_alpha"),
-            variants=[_("Only “Span F1 (same label)” looks at the labels.")],
+            variants=[_("Labels count only in the same-label F1; the other measures compare characters alone.")],
             by_label=("span_f1_pooled", comparison.by_label(len(self.options))),
             amounts=amounts,
         )

@@ -94,7 +94,7 @@ def _sequence(points: list[Point], measure: str) -> Axes:
 
 
 def _brief(label: str, room: int) -> str:
-    number = next((word.rstrip(".") for word in label.split() if word[0].isdigit()), label[:room])
+    number = next((word.rstrip(".") for word in label.split() if word[0].isdigit()), label.partition(" ")[0][:room])
     return label if len(label) <= room and "." not in label else number
 
 

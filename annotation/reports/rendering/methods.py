@@ -1,5 +1,6 @@
 """A methods paragraph, from the report's own counts and variants."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -75,13 +76,14 @@ def _design(report: dict[str, Any]) -> Iterator[str]:
 
 def _exclusions(report: dict[str, Any]) -> Iterator[str]:
     if excluded := report["exclusions"]:
-        reasons = "; ".join(dict.fromkeys(each["reason"].rstrip(".") for each in excluded if each["reason"]))
+        grounds = Counter(each["reason"].rstrip(".") or _("not recorded") for each in excluded)
+        reasons = "; ".join(f"{reason} ({count})" if len(grounds) > 1 else reason for reason, count in grounds.items())
         values = {"count": len(excluded), "answers": figure(sum(each["answers"] for each in excluded))}
         if len(excluded) == 1:
             yield _("We excluded one further annotator and their judgements (%(answers)s).") % values
         else:
             yield _("We excluded a further %(count)d annotators and their judgements (%(answers)s).") % values
-        if reasons:
+        if any(each["reason"] for each in excluded):
             yield _("Grounds for exclusion: %(reasons)s.") % {"reasons": reasons}
 
 
@@ -89,7 +91,9 @@ def _question(name: str, question: dict[str, Any], design: dict[str, Any]) -> It
     headline = [(key, question["measures"][key]) for key in question["headline"]]
     variants = {
         "span_f1": _("mean over pairs of annotators, on characters, two empty answers counting as a match"),
-        "fleiss_kappa": _("in Gwet’s generalisation") if design["fewest_answers"] < design["most_answers"] else "",
+        "fleiss_kappa": _("in Gwet’s form for unequal numbers of raters")
+        if design["fewest_answers"] < design["most_answers"]
+        else "",
         "alpha_rank": _("squared differences of Borda points"),
     }
     stated = []
@@ -105,18 +109,11 @@ def _question(name: str, question: dict[str, Any], design: dict[str, Any]) -> It
     foremost = headline[0][1]
     values = {"name": name, "used": figure(foremost["used"]), "unit": foremost["unit"], "measures": ", ".join(stated)}
     if stated:
-        yield _("For “%(name)s”, on the %(used)s %(unit)s with at least two answers, %(measures)s.") % values
+        yield _("For “%(name)s”, on the %(used)s %(unit)s that could be compared, %(measures)s.") % values
     else:
         yield _("For “%(name)s”, agreement is undefined.") % values
     yield from question["variants"]
-    yield {
-        "majority": _("Gold is the majority vote."),
-        "dawid-skene": _("Gold is the most probable label under the model of Dawid and Skene (1979), with smoothing."),
-        "mace": _("Gold is the most probable label under MACE (Hovy et al., 2013)."),
-        "union": _("Gold is the union of the marked characters."),
-        "intersection": _("Gold is the characters that everyone marked."),
-        "mean": _("Gold is the mean."),
-    }[question["gold"]["method"]]
+    yield question["gold"]["rule"]
     if question["ties"]:
         yield _("Ties (%(count)s) have no gold label.") % {"count": figure(question["ties"])}
     if (systems := question["systems"]) and (test := systems["verdict"])["p"] is not None:

@@ -1,14 +1,17 @@
 """Everything for a paper in one ZIP file. Annotators are numbered in it, not named."""
 
 import io
+import re
 import zipfile
 from typing import Any
 
 import orjson
 from django.utils.text import slugify
 
+from annotation.formats.markdown import markdown_table, markdown_text
 from annotation.reports.rendering.html import drawn, standalone_page
-from annotation.reports.rendering.typesetting import latex_table, latex_text, markdown_table, markdown_text
+from annotation.reports.rendering.latex import latex_table, latex_text
+from annotation.reports.rendering.methods import methods_paragraph
 from annotation.reports.sections import all_sections
 
 PREAMBLE = r"""% Compiles with pdfLaTeX. Labels in other scripts need XeLaTeX or LuaLaTeX, and a font that has them.
@@ -35,7 +38,7 @@ def paper_files(report: dict[str, Any]) -> bytes:
                 inputs.append(rf"\input{{tables/{stem}}}")
                 markdown += [
                     f"## {markdown_text(title)}\n",
-                    markdown_table(section),
+                    markdown_table(section.columns, (row.cells for row in section.rows), section.text_columns),
                     markdown_text(section.note) + "\n",
                 ]
         inputs.append(r"\clearpage")
@@ -77,4 +80,11 @@ def without_names(report: dict[str, Any]) -> dict[str, Any]:
 
     for question in report["questions"].values():
         question["breakdowns"].pop("annotators", None)  # the annotators' own table has the same figures
-    return renamed(report)
+    for each in report["exclusions"]:
+        for name in sorted(numbers, key=len, reverse=True) if each["reason"] else ():
+            each["reason"] = (
+                re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", numbers[name], each["reason"])
+                if len(name) > 2
+                else each["reason"]
+            )
+    return renamed(report) | {"methods": methods_paragraph(report)}

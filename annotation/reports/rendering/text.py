@@ -4,8 +4,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from annotation.formats.markdown import printable
 from annotation.i18n import gettext as _
-from annotation.reports.figures import figure, printable
+from annotation.reports.figures import figure
 from annotation.reports.sections import all_sections
 
 MOST_ROWS = 15

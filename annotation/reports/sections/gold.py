@@ -20,7 +20,12 @@ def gold_sections(report: dict[str, Any], name: str) -> Iterator[Section]:
     yield Section(
         "methods",
         _("Methods compared"),
-        finding % (values | {"method": gold["label"]}),
+        " ".join(
+            [
+                finding % (values | {"method": gold["label"]}),
+                *[note % {"count": figure(gold["with_truth"])}] * has_truth,
+            ]
+        ),
         Chart("counts", {"counts": [(each["label"], each["altered"]) for each in others], "total": gold["units"]}),
         (_("Method"), _("Would alter"), _("Ties"), *[_("Accuracy")] * has_truth),
         [
@@ -35,7 +40,6 @@ def gold_sections(report: dict[str, Any], name: str) -> Iterator[Section]:
             )
             for each in gold["methods"]
         ],
-        note=note % {"count": figure(gold["with_truth"])} if has_truth else "",
     )
     if steps := [each for each in gold["confidence"] if each["count"]]:
         yield Section(

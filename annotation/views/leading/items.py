@@ -89,6 +89,7 @@ def item_list(request: HttpRequest, member: Member) -> HttpResponse:
         "show": search.state if search.state in standing.filters else "",
         "text": search.text or "",
         "chips": chips,
+        "matches": len(page) if next_after is None and not query.get("after") else search.count,
         **_choices(study),
     }
     if search.lists:
@@ -152,9 +153,16 @@ def _choices(study: Study) -> dict[str, Any]:
                         [(f"{kind}:{question.name}:{key}", label) for key, label in labels],
                     )
                 )
+    last = SavedReport.objects.filter(study=study).first()
+    parts = next(iter(last.report["questions"].values()))["parts"] if last else {}
+    fields = [
+        (part["title"], [(row["items"], row["label"]) for row in part["rows"]])
+        for part in parts.values()
+        if not part["is_sequence"]
+    ]
     busiest = study.member_set.filter(answered__gt=0).order_by("-answered").values_list("name", flat=True)
     return {
-        "label_groups": groups,
+        "grouped_filters": [(_("Label"), groups), (_("Field"), fields)],
         "annotators": sorted(busiest[:MOST_CHOICES], key=str.casefold),
         "batches": range(1, min(len(batch_ends(study)), MOST_CHOICES) + 1),
     }

@@ -91,8 +91,7 @@ def _act(request: HttpRequest, member: Member, item: Item) -> str:
     if "accept" in given:
         review.accept(member, item.key, _number(given["accept"]) or 0)
     elif "keep" in given:
-        decision = study.decision_set.filter(item=item).first()
-        review.decide(member, item.key, decision.answers if decision else {})
+        review.keep(member, item.key)
     else:
         review.decide(member, item.key, _edited(study, item, as_json(given.get("answers", ""))))
     return _("Decided %(id)s.") % named

@@ -104,6 +104,7 @@ def _read_items(table: Table, manifest: Manifest, members: dict[str, int]) -> It
                     for name in definition.show
                     if name != "id"
                 )
+                fits &= not definition.compares_outputs or len(item.outputs or ()) == 2
                 if not fits or not set(item.fields) <= set(manifest.field_names):
                     raise InputError(_("The item does not fit the study."))
                 for each in item.assignments:

@@ -50,6 +50,12 @@ class Search:
         found = [review_queue(study) if name == "review" else saved.item_list(study, name).positions for name in names]
         return reduce(lambda kept, other: kept[np.isin(kept, other)], found) if found else None
 
+    @property
+    def count(self) -> int | None:
+        """How many items match, where that is known without looking at them."""
+        is_plain = not any((self.state, self.id, self.text, self.mark, self.batch, self.annotators))
+        return len(self.listed) if self.lists and is_plain else None
+
     def after(self, cursor: int) -> Found:
         """Each item under a cursor from which to go on. After each stretch searched comes None, as a chance to stop."""
         for place, item in self._in_lists(cursor) if self.lists else self._in_order(cursor):

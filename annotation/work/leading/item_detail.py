@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from annotation.formats.feeds import in_brief
 from annotation.models import Assignment, Decision, Flag, Item, Study
 from annotation.models.fields import to_json
-from annotation.questions.answers import Answers, texts_of, units, value_of
+from annotation.questions.answers import Answers, item_texts, texts_of, units, value_of
+from annotation.questions.base import Texts
 from annotation.reports.measures import method_name
 from annotation.work.leading.items import gold_of
 
@@ -127,6 +128,13 @@ class ItemDetail:
             if name not in definition.show
         ]
 
+    @cached_property
+    def _asked_to_mark(self) -> int:
+        return sum(
+            any(question.marks_text and value is not None for question, _output, value in self._values(each.answers))
+            for each in self.counted
+        )
+
     def _stretches(self, text: str, marks: Sequence[tuple[int, int, str]]) -> Iterator[Stretch]:
         changes = defaultdict(list)
         for start, end, name in marks:
@@ -137,7 +145,7 @@ class ItemDetail:
             for name, step in changes[start]:
                 open_marks[name] += step
             names = [name for name, count in open_marks.items() if count]
-            share = len(names) / (len(self.counted) or 1)
+            share = len(names) / (self._asked_to_mark or 1)
             yield Stretch(text[start:end], HEAT_LEVELS if share == 1 else ceil(share * (HEAT_LEVELS - 1)), names)
 
     def _values(self, answers: Answers) -> Iterator[tuple[Any, str | None, Any]]:
@@ -149,12 +157,14 @@ class ItemDetail:
         return [
             {
                 "caption": self._caption(question.name, output),
-                "words": None
-                if value is None
-                else question.in_words(value, texts_of(self.item.fields, self.item.outputs, output)),
+                "words": None if value is None else question.in_words(value, self._texts(question, output)),
             }
             for question, output, value in self._values(answers)
         ]
+
+    def _texts(self, question: Any, output: str | None) -> Texts:
+        fields, outputs = self.item.fields, self.item.outputs
+        return item_texts(question, fields, outputs) if output is None else texts_of(fields, outputs, output)
 
     def _caption(self, question: str, output: str | None) -> str:
         return " · ".join(filter(None, [question if len(self.study.definition.questions) > 1 else None, output]))

@@ -10,14 +10,14 @@ from django.utils.translation import gettext as _
 from annotation.errors import InputError, quote
 from annotation.models import Assignment, Decision, Flag, Item, Member, Study
 from annotation.models.study import locked_study
-from annotation.questions.answers import clean_answers
+from annotation.questions.answers import Answers, clean_answers, is_asked, put_value
 from annotation.work import seats
-from annotation.work.leading.items import find_by_keys
+from annotation.work.leading.items import find_by_keys, gold_of
 from annotation.work.results import saved
 
 
 def decide(reviewer: Member, key: str, answers: Any) -> Decision:
-    """The answers override gold for the questions that they name. With none, gold stands and counts as reviewed."""
+    """The answers override gold for the questions that they name. With none, the item only counts as reviewed."""
     with locked_study(reviewer.study_id) as study:
         [item] = find_by_keys(study, [key])
         if item.state == Item.WITHDRAWN:
@@ -31,6 +31,23 @@ def decide(reviewer: Member, key: str, answers: Any) -> Decision:
         item.flag_set.update(resolved=True)
         study.mark_changed()
         return Decision.objects.update_or_create(item=item, defaults=values)[0]
+
+
+def keep(reviewer: Member, key: str) -> Decision:
+    """Decides for gold as it stands, so that neither a new method nor new answers will change it."""
+    study = reviewer.study
+    [item] = find_by_keys(study, [key])
+    answers: Answers = {}
+    for question, output, cells, *_how in gold_of(study, [item])[item.pk]:
+        value = question.as_answer(cells)
+        if (
+            value is not None
+            and (value or not question.required)
+            and is_asked(study.definition, question, answers, output)
+        ):
+            put_value(answers, question, output, value)
+    earlier = study.decision_set.filter(item=item).first()
+    return decide(reviewer, key, answers | (earlier.answers if earlier else {}))
 
 
 def accept(reviewer: Member, key: str, member_id: int) -> Decision:

@@ -12,6 +12,7 @@ from annotation.competition.corpus.building import Corpus, Numbered, Tally
 from annotation.competition.corpus.recipe import Recipe, RecipeError
 from annotation.errors import InputError, quote
 from annotation.formats.items import NewItem, read_items
+from annotation.formats.pairs import as_pairs
 from annotation.formats.table import Table
 from annotation.models import Item, Study, sql
 from annotation.models.fields import from_json, to_json
@@ -47,6 +48,8 @@ def load_items(
         if recipe:
             builder = Corpus(recipe, turn.definition)
             items, load.tally = built(builder, turn, table, _reporting(items, table, progress)), builder.tally
+        if turn.definition.compares_outputs:
+            items = _paired(items, table, may_split=not turn.definition.has_output_questions)
         try:
             for batch in sized_batches(items, lambda numbered: numbered[1].size):
                 load.write(batch)
@@ -73,6 +76,14 @@ def built(builder: Corpus, study: Study, table: Table, items: Numbered) -> Itera
         yield from builder.build(items, _stored(study))
     except RecipeError as error:
         raise RecipeError(str(error.at(table.file, error.number, table.source.unit))) from None
+
+
+def _paired(items: Numbered, table: Table, *, may_split: bool) -> Iterator[tuple[int, NewItem]]:
+    for line, item in items:
+        try:
+            yield from [(line, pair) for pair in as_pairs(item, may_split=may_split)]
+        except InputError as error:
+            table.refuse(line, error)
 
 
 def _reporting(items: Numbered, table: Table, progress: Progress) -> Numbered:
@@ -117,7 +128,7 @@ class _Load:
     def share_done(self) -> float:
         if not self.tally:
             return self.table.share_read
-        return READING_SHARE + (1 - READING_SHARE) * (self.added + self.known) / self.tally.left
+        return READING_SHARE + (1 - READING_SHARE) * min((self.added + self.known) / self.tally.left, 1)
 
     def sweep(self) -> None:
         """Deletes unpublished items: this load's own, or those of one that was killed."""

@@ -58,6 +58,7 @@ def _gold(study: Study, choices: Choices) -> Layout:
         for position, answers, name, moment in study.decision_set.values_list(
             "item__position", "answers", "member__name", "decided_at"
         )
+        if answers
     }
     decided_by, decided_at = columns.spare("decided_by"), columns.spare("decided_at")
 

@@ -1,11 +1,10 @@
-"""Tables and text as LaTeX and Markdown, in which whatever a user wrote stays text."""
+"""Tables and text as LaTeX, in which whatever a user wrote stays text."""
 
-import re
 import unicodedata
 
 import regex
 
-from annotation.reports.figures import printable
+from annotation.formats.markdown import one_line
 from annotation.reports.sections.base import Section
 
 LONGEST_FLOAT, WIDEST_AT_FULL_SIZE = 35, 6
@@ -26,22 +25,17 @@ LATEX = str.maketrans(
     }
 )
 EMOJI = regex.compile(r"(?![©®])[\p{Extended_Pictographic}\p{Regional_Indicator}]|.\ufe0f?\u20e3")
-MARKDOWN_MARKS = re.compile(r"([\\`*_\[\]<>|&~#$!])")
 
 
 def latex_text(text: str) -> str:
     """LaTeX's usual fonts have no emoji: they are dropped beside words, and named where they stand alone."""
-    graphemes = regex.findall(r"\X", _one_line(text))
+    graphemes = regex.findall(r"\X", one_line(text))
     has_words = any(each.isalnum() for each in graphemes)
     spelt = [
         each if not EMOJI.match(each) else "" if has_words else f" {unicodedata.name(each[0], '?').lower()} "
         for each in graphemes
     ]
-    return _one_line("".join(spelt)).translate(LATEX).replace("--", "-{}-")
-
-
-def markdown_text(text: str) -> str:
-    return MARKDOWN_MARKS.sub(r"\\\1", _one_line(text))
+    return one_line("".join(spelt)).translate(LATEX).replace("--", "-{}-")
 
 
 def latex_table(section: Section, caption: str, label: str) -> str:
@@ -60,13 +54,3 @@ def latex_table(section: Section, caption: str, label: str) -> str:
         lines = [r"\begin{table}[htbp]", r"\centering", *size, rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head]
         lines += [r"\midrule", *body, r"\bottomrule", r"\end{tabular}", described, r"\end{table}"]
     return "\n".join(lines) + "\n"
-
-
-def markdown_table(section: Section) -> str:
-    rule = [":--" if place in section.text_columns else "--:" for place in range(len(section.columns))]
-    rows = [map(markdown_text, section.columns), rule, *(map(markdown_text, row.cells) for row in section.rows)]
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
-
-
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
