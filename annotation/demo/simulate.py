@@ -25,6 +25,8 @@ SYSTEMS = {
     "rowan": 0.4,
 }
 """Made-up systems, each with its chance of picking an emoji that fits."""
+WORDY = ("birch", "hazel", "larch")
+"""Their outputs are longer, which the simulated annotators reward."""
 
 
 def _samples(name: str) -> Iterator[tuple[str, str]]:
@@ -87,20 +89,22 @@ def _emoji_rating(rng: random.Random) -> tuple[Rows, Rows]:
     answers = []
     for number, (hint, text) in enumerate(_samples("sentences.tsv")):
         items.append({"id": f"sentence-{number + 1}", "text": text, "outputs": {}})
+        orders = {annotator: rng.sample([*SYSTEMS], len(SYSTEMS)) for annotator in strictness}
         for system, skill in SYSTEMS.items():
-            length = rng.randint(1, 4)
+            length = rng.randint(1, 3) + (system in WORDY)
             fitting = sum(rng.random() < skill for _ in range(length))
             items[-1]["outputs"][system] = "".join(
                 rng.sample(hint.split(), fitting) + rng.sample(UNRELATED, length - fitting)
             )
             for annotator, shift in strictness.items():
-                rating = round(rng.gauss(1.2 + 3 * fitting / length + shift, 0.7))
+                rating = round(rng.gauss(0.3 + 2.6 * fitting / length + 0.45 * length + shift, 0.7))
                 answers.append(
                     {
                         "item": items[-1]["id"],
                         "annotator": annotator,
                         "system": system,
                         "rating": min(max(rating, 1), 5),
+                        "position": orders[annotator].index(system) + 1,
                     }
                 )
     return items, answers

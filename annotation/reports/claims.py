@@ -5,7 +5,7 @@ from typing import Any
 
 from annotation.i18n import gettext as _
 from annotation.reports.figures import figure, p_value, percent, significant_digits
-from annotation.stats.systems.planning import FEWEST_ANNOTATORS, SIGNIFICANCE, TARGET
+from annotation.stats.systems.planning import FEWEST_ANNOTATORS, SIGNIFICANCE, TARGET, Components, items_needed
 
 MOST_NAMED = 8
 
@@ -55,7 +55,7 @@ def _best(found: dict[str, Any]) -> Claims:
 
 def _naive_test(found: dict[str, Any]) -> Claims:
     naive, sound = found["pairs_over_items"], sum(pair["significant"] for pair in found["pairs"])
-    if found["pairs"] and (naive["significant"] or 0) > sound:
+    if found["pairs"] and (naive["significant_holm"] or 0) > sound:
         evidence = _(
             "Plain t-tests over items find a difference in %(naive)d of %(tested)d pairs. Treating annotators as a "
             "sample too, and correcting for the number of pairs, leaves %(sound)d."
@@ -103,8 +103,19 @@ def _panel(found: dict[str, Any]) -> Claims:
         if needed <= found["design"]["annotators"]:
             claim = _("About %(count)s annotators would be enough, if each rated everything.")
         yield claim % {"count": figure(max(needed, FEWEST_ANNOTATORS))}, " ".join(evidence), "planner"
+    elif (
+        g
+        and decision["components"]
+        and (
+            needed := items_needed(
+                Components(**decision["components"]), max(found["design"]["annotators"], FEWEST_ANNOTATORS), TARGET
+            )
+        )
+    ):
+        evidence.append(_("More annotators on these items would not be enough."))
+        yield _("About %(count)s items would be needed.") % {"count": figure(needed)}, " ".join(evidence), "planner"
     elif not g and (needed := hopeful["annotators_for_g80"]["value"]):
-        evidence.append(_("That number takes the observed differences for real, which is optimistic."))
+        evidence.insert(0, _("That takes the observed differences for real, which is optimistic."))
         yield (
             _("About %(count)s annotators would be needed, at best.") % {"count": figure(needed)},
             " ".join(evidence),

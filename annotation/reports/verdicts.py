@@ -32,7 +32,8 @@ class Fitted:
             given, name = table.given[question.name], question.name
             outcome = outcomes[name] if outcomes else question.fit(given, methods[name])
             part = np.zeros(len(given.subject), ROW)
-            columns = table.positions[given.panel.item[given.panel.starts]], number, given.system, *outcome[:2]
+            system = given.system if question.per == "output" else 0
+            columns = table.positions[given.panel.item[given.panel.starts]], number, system, *outcome[:2]
             for column, values in zip(ROW.names or (), columns, strict=True):
                 part[column] = values
             parts.append(part)

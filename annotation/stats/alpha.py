@@ -6,13 +6,16 @@ import krippendorff
 import numpy as np
 from scipy import sparse
 
+from annotation.i18n import gettext as _
 from annotation.stats.bootstrap import bootstrap
+from annotation.stats.distances import Squared, alpha_by_distance
 from annotation.stats.estimate import Estimate, Floats, Ints, nothing_shared, ratio
-from annotation.stats.panel import runs
+from annotation.stats.panel import Panel, runs
 from annotation.stats.tally import Tally
 
 Level = Literal["nominal", "ordinal", "interval", "ratio"]
 
+MOST_TALLIED, MOST_RATIOS = 300, 5000
 MOST_PACKAGE_CELLS = 2_000_000
 """The `krippendorff` package builds a units × values × values table. Past this size the value comes from the
 sums that the intervals use."""
@@ -39,6 +42,30 @@ def alpha(tally: Tally, *levels: Level) -> dict[Level, Estimate]:
     if width > 1 and tally.used * width**2 <= MOST_PACKAGE_CELLS:
         results = {level: (_from_package(paired, level), results[level][1]) for level in levels}
     return {level: tally.estimate(results[level]) for level in levels}
+
+
+def alpha_of_numbers(panel: Panel, numbers: Floats, *levels: Level) -> dict[Level, Estimate]:
+    """With very many different values, a tally of each would be too wide to resample, so distances are summed."""
+    values, code = np.unique(numbers, return_inverse=True)
+    if len(values) <= MOST_TALLIED:
+        return alpha(Tally.of(panel.unit, numbers, panel.item), *levels)
+    totals = np.bincount(code[panel.others > 0], minlength=len(values))
+    places = {"interval": values - values.mean(), "ordinal": (totals.cumsum() - totals / 2) / max(totals.sum(), 1)}
+
+    def at(level: Level) -> Estimate:
+        if level == "ratio":
+            if len(values) <= MOST_RATIOS:
+                return alpha(Tally.of(panel.unit, numbers, panel.item), level)[level]
+            reason = _("There are more than %(limit)s different values. Round them, or use the interval level.")
+            return Estimate.undefined(reason % {"limit": f"{MOST_RATIOS:,}"}, left_out=len(panel.sizes))
+        vectors = (
+            sparse.eye_array(len(values), format="csr")
+            if level == "nominal"
+            else sparse.csr_array(places[level][:, None])
+        )
+        return alpha_by_distance(panel, code, Squared(vectors))
+
+    return {level: at(level) for level in levels}
 
 
 def _from_package(paired: Tally, level: Level) -> float:

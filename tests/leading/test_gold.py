@@ -121,7 +121,7 @@ def test_a_decision_overrides_gold_and_nothing_else():
         answers,
         before["hateful"]["measures"],
     )
-    assert (before["hateful"]["ties"], after["questions"]["hateful"]["ties"], after["decided_items"]) == (1, 0, 2)
+    assert (before["hateful"]["ties"], after["questions"]["hateful"]["ties"], after["decided_items"]) == (1, 0, 3)
     assert review.undo(study, ["i0"]) == 1
     assert exported(study, "gold")[0]["hateful"] is None
 

@@ -198,3 +198,17 @@ def test_large_tables_are_worked_through_in_parts_with_the_same_result(monkeypat
     for module in ("distances", "spans"):
         monkeypatch.setattr(f"annotation.stats.{module}.CELLS_AT_ONCE", 25)
     assert figures() == pytest.approx(whole)
+
+
+def test_alpha_for_many_different_numbers_equals_that_from_a_tally(monkeypatch):
+    rng = np.random.default_rng(0)
+    table = [
+        {name: round(item + rng.normal(), 2) for name in "pqr" if rng.random() < 0.8}
+        for item in rng.normal(size=300).tolist()
+    ]
+    summed = report("number", table, level="ordinal")["measures"]
+    monkeypatch.setattr("annotation.stats.alpha.MOST_TALLIED", 10**6)
+    tallied = report("number", table, level="ordinal")["measures"]
+    for name in ("alpha_nominal", "alpha_ordinal", "alpha_interval"):
+        assert summed[name]["value"] == pytest.approx(tallied[name]["value"], abs=1e-9)
+        assert summed[name]["ci95"] == pytest.approx(tallied[name]["ci95"], abs=0.015)

@@ -79,14 +79,13 @@ class Number(Question):
         return Numbers.of(given.panel, given.code, values, self.max - self.min if self.is_bounded else None)
 
     def findings(self, given: "Given", comparison: Any) -> Findings:
-        from annotation.stats.alpha import alpha
+        from annotation.stats.alpha import alpha_of_numbers
         from annotation.stats.icc import intraclass
 
         panel, ratings = given.panel, given.numbers(float, float)
-        tally = given.tally(ratings)
-        alphas = alpha(tally, *dict.fromkeys((self.level, "ordinal", "interval", "nominal")))
+        alphas = alpha_of_numbers(panel, ratings, *dict.fromkeys((self.level, "ordinal", "interval", "nominal")))
         icc = intraclass(panel.unit, panel.annotator, ratings)
-        shared = tally.answers[tally.answers >= 2].sum()
+        shared = panel.sizes[panel.sizes >= 2].sum()
         model = 2 if icc.block_ratings > shared / 2 else 1
         notes = []
         if 0 < icc.block_ratings < shared:

@@ -93,13 +93,13 @@ def ranks(rankings: list[tuple[str, list[str]]], measure: str) -> Axes:
 
 
 def plans(panels: list[int], lines: list[tuple[str, list[float]]], target: float) -> Axes:
-    axes = plain_axes(WIDTH_INCHES, PLOT_INCHES * 1.15, left=0.6, bottom=0.5, right=0.15, top=0.05)
+    axes = plain_axes(WIDTH_INCHES, PLOT_INCHES * 1.15, left=0.6, bottom=0.5, right=0.15, top=0.3)
     for (label, values), (colour, dashes, width) in zip(
         lines, [(MUTED, ":", 1.5), (ACCENT, "-", 2.5), (INK, "-", 1)], strict=False
     ):
         axes.plot(panels, values, dashes, color=colour, linewidth=width, label=label)
     axes.axhline(target, color=MUTED, linewidth=0.8)
-    axes.legend(loc="lower right" if lines[-1][1][-1] > 0.35 else "center left", frameon=False, fontsize=8.5)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=3, columnspacing=1, frameon=False, fontsize=8.5)
     axes.set(xlim=(1, panels[-1]), ylim=(0, 1.02), xlabel=_("Annotators"), ylabel="G")
     _numbered(axes, "xy").xaxis.set_major_locator(MaxNLocator(5, integer=True))
     return axes
@@ -108,7 +108,7 @@ def plans(panels: list[int], lines: list[tuple[str, list[float]]], target: float
 def _numbered(axes: Axes, which: str, *, is_share: bool = False) -> Axes:
     for name in which:
         axis = getattr(axes, f"{name}axis")
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(
             FuncFormatter(lambda tick, _place: percent(tick) if is_share else f"{round(tick, 9):zg}".replace("-", "−"))
         )

@@ -88,7 +88,7 @@ def planner(found: dict[str, Any], target: float = TARGET) -> Section:
             )
             for plan in plans
         ],
-        frozenset(),
+        frozenset({0}),
         _(
             "In each plan, every annotator rates every output. Plans rest on this pilot’s estimates, so take them as "
             "rough."
