@@ -15,7 +15,8 @@ from annotation.site.memory import collect_garbage_seldom
 COMMANDS = (
     *("demo", "serve", "create", "update", "studies", "load_items", "load_answers", "add_member", "remove_member"),
     *("progress", "next_batch", "exclude", "withdraw", "requeue"),
-    *("export", "archive", "report", "analyze", "score", "pan_baseline", "token", "recover"),
+    *("export", "archive", "report", "analyze"),
+    *("release", "task", "add_run", "baseline", "leaderboard", "panel", "score", "pan_baseline", "token", "recover"),
 )
 WITHOUT_HOME = ("analyze", "score", "pan_baseline")
 

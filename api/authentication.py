@@ -1,5 +1,7 @@
 """Who is calling: one member by token, or an account by token or by the browser's session."""
 
+from typing import Any
+
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import BigIntegerField, QuerySet
 from django.utils.translation import gettext as _
@@ -11,6 +13,7 @@ from rest_framework.request import Request
 
 from annotation.models import Member, User, sql
 from annotation.models.people import digest
+from annotation.work.shared_tasks.teams import team_with_key
 
 
 class TokenAuthentication(BaseAuthentication):
@@ -29,6 +32,22 @@ class TokenAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Token"
+
+
+class TeamAuthentication(TokenAuthentication):
+    def authenticate(self, request: Request) -> Any:
+        scheme, _space, key = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "token" or not (team := team_with_key(key)):
+            raise AuthenticationFailed(_("Send your team’s key as the token."))
+        return AnonymousUser(), team
+
+
+class TeamSchema(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = TeamAuthentication
+    name = "team"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {"type": "apiKey", "in": "header", "name": "Authorization", "description": "`Token TEAM_KEY`"}
 
 
 class TokenSchema(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

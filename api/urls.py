@@ -2,12 +2,27 @@ from django.urls import include, path
 
 from annotation.formats.reading.files import LARGEST_FILE
 from annotation.site.middleware import accepts_upload
-from api import annotating, schema
-from api.organizing import items, jobs, people, results, review, steering, studies
+from annotation.work.shared_tasks.runs import LARGEST_RUN
+from api import annotating, schema, taking_part
+from api.organizing import items, jobs, people, releases, results, review, steering, studies
 
 with_upload = accepts_upload(LARGEST_FILE)
 
+in_release = [
+    path("", releases.OneRelease.as_view(), name="api-release"),
+    path("files.zip", releases.Files.as_view(), name="api-release-files"),
+    path("leaderboard/", releases.Leaderboard.as_view(), name="api-leaderboard"),
+    path("boards/<slug:board>.<slug:suffix>", releases.BoardFile.as_view(), name="api-board-file"),
+    path("baselines/", with_upload(releases.Baselines.as_view()), name="api-baselines"),
+    path("teams/", releases.Teams.as_view(), name="api-teams"),
+    path("teams/<int:team_id>/", releases.OneTeam.as_view(), name="api-team"),
+    path("runs/", releases.Runs.as_view(), name="api-runs"),
+    path("runs/<int:run_id>/", releases.OneRun.as_view(), name="api-run"),
+]
+
 in_study = [
+    path("releases/", releases.Releases.as_view(), name="api-releases"),
+    path("releases/<slug:name>/", include(in_release)),
     path("next/", annotating.Next.as_view(), name="api-next"),
     path("previous/", annotating.Previous.as_view(), name="api-previous"),
     path("", studies.OneStudy.as_view(), name="api-study"),
@@ -40,6 +55,11 @@ urlpatterns = [
     path("assignments/<int:assignment>/flag/", annotating.Flag.as_view(), name="api-flag"),
     path("studies/", studies.Studies.as_view(), name="api-studies"),
     path("studies/<slug:slug>/", include(in_study)),
+    path("task/", taking_part.Task.as_view(), name="api-team-task"),
+    path("task/data.zip", taking_part.Data.as_view(), name="api-team-data"),
+    path("task/runs/", accepts_upload(LARGEST_RUN)(taking_part.OwnRuns.as_view()), name="api-team-runs"),
+    path("task/runs/<int:run_id>/", taking_part.OwnRun.as_view(), name="api-team-run"),
+    path("task/leaderboard/", taking_part.PublishedBoard.as_view(), name="api-team-leaderboard"),
     path("imports/", with_upload(jobs.Imports.as_view()), name="api-imports"),
     path("jobs/<int:job_id>/", jobs.OneJob.as_view(), name="api-job"),
     path("tokens/", people.Tokens.as_view(), name="api-tokens"),

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable
 
+from annotation.demo.shared_task import add_shared_task
 from annotation.demo.simulate import SIMULATIONS
 from annotation.formats.table import Table
 from annotation.models import Link, Study, User, sql
@@ -38,6 +39,8 @@ def _make_study(preset: str) -> None:
         load_items(study, Table.of_rows(batch, preset))
     load_answers(study, Table.of_rows(answers, preset), simulated=True)
     _simulate_times(study, rng)
+    if preset == "emoji-top3":
+        add_shared_task(study)
     members.invite(study, "Visitor")
     study.refresh_from_db()
     save_report(study)

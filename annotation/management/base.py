@@ -8,10 +8,11 @@ from typing import Any
 
 from annotation.errors import InputError
 from annotation.management.plain import PlainCommand
-from annotation.models import Study
+from annotation.models import Release, Study
 from annotation.site.database import prepare_database
 from annotation.work.loading.importing import Imported
 from annotation.work.loading.summary import LoadSummary, Progress
+from annotation.work.shared_tasks.frozen import find_release
 from annotation.work.studies import find_study
 
 
@@ -21,13 +22,13 @@ class GoldpanelCommand(PlainCommand):
         return super().execute(*arguments, **options)
 
     @contextmanager
-    def loading(self) -> Iterator[Progress]:
+    def loading(self, doing: str = "Loading") -> Iterator[Progress]:
         def show(text: str) -> None:
             if sys.stderr.isatty():
                 print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
 
         try:
-            yield lambda share: show(f"Loading… {share:.0%}")
+            yield lambda share: show(f"{doing}… {share:.0%}")
         except InputError as error:
             raise InputError(f"{error} Nothing was stored.") from None
         finally:
@@ -51,4 +52,19 @@ class StudyCommand(GoldpanelCommand):
         self.run(find_study(slug), options)
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+
+class ReleaseCommand(StudyCommand):
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("release", metavar="RELEASE", help="the release’s name")
+        self.add_release_arguments(parser)
+
+    def add_release_arguments(self, parser: ArgumentParser) -> None:
+        pass
+
+    def run(self, study: Study, options: dict[str, Any]) -> None:
+        self.run_on(find_release(study, options["release"]), options)
+
+    def run_on(self, release: Release, options: dict[str, Any]) -> None:
         raise NotImplementedError

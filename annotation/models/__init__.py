@@ -7,6 +7,7 @@ from annotation.models.job import Job
 from annotation.models.people import Link, Member, Token, User
 from annotation.models.review import Decision, Flag
 from annotation.models.saved import SavedPart, SavedReport
+from annotation.models.shared_task import Release, ReleasePart, Run, SavedBoard, Team
 from annotation.models.study import Study
 
 __all__ = [
@@ -20,10 +21,15 @@ __all__ = [
     "Link",
     "Member",
     "PendingAnswers",
+    "Release",
+    "ReleasePart",
     "Revision",
+    "Run",
+    "SavedBoard",
     "SavedPart",
     "SavedReport",
     "Study",
+    "Team",
     "Token",
     "User",
 ]

@@ -31,7 +31,7 @@ class Job(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["study", "kind"],
-                condition=Q(kind__in=["report", "overlap"], state__in=["queued", "running"]),
+                condition=Q(kind__in=["report", "overlap", "boards"], state__in=["queued", "running"]),
                 name="job_one_computation_at_a_time",
             )
         ]

@@ -32,6 +32,8 @@ class Member(models.Model):
         LEAD = "lead", _("Lead")
         OWNER = "owner", _("Owner")
 
+    LEADING = (Role.LEAD, Role.OWNER)
+
     class Source(models.TextChoices):
         INVITED = "invited", _("Invited")
         IMPORTED = "imported", _("Imported")
@@ -46,6 +48,8 @@ class Member(models.Model):
     excluded = models.BooleanField(default=False)
     """Their answers are kept but not counted, and they get no more items."""
     exclusion_reason = models.TextField(default="")
+    panel = models.CharField(max_length=200, default="")
+    """A shared task scores each panel on its own."""
 
     answered = models.IntegerField(default=0)
     answered_at = models.FloatField(null=True)
@@ -65,7 +69,7 @@ class Member(models.Model):
 
     @property
     def can_lead(self) -> bool:
-        return self.role in (self.Role.LEAD, self.Role.OWNER)
+        return self.role in self.LEADING
 
     @property
     def can_manage(self) -> bool:

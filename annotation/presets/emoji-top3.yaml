@@ -1,6 +1,7 @@
 title: Which emoji?
 description: Rank the three faces that a tweet most likely came with, out of 15.
 answers_per_item: 6
+truth_is_gold: true
 guidelines: |
   Each tweet was written with **one** of these 15 faces, which has been removed.
 

@@ -95,6 +95,8 @@ class Question(Settings, ABC):
     changeable: ClassVar[frozenset[str]] = frozenset({"prompt", "help"})
     """Settings that can change without changing what an answer means."""
     can_tie: ClassVar[bool] = True
+    predicted_as: ClassVar[Literal["choice", "ranking", "multi-choice", "spans", "number"] | None] = None
+    """What it is to the systems in a shared task, if they can be asked it."""
     is_reviewed: ClassVar[bool] = True
     """Whether its ties and disputes go to the review queue when the study has other questions too."""
     marks_text: ClassVar[bool] = False
@@ -204,6 +206,13 @@ class Question(Settings, ABC):
 
     def labels_in(self, value: Any) -> Sequence[str]:
         return [self.key_of(value)]
+
+    def predicted_labels(self) -> Sequence[str]:
+        return ()
+
+    def true_value(self, cell: Any, texts: Texts) -> Any:
+        """An item's hidden truth, in the form of gold."""
+        return self.gold([self.clean(self.from_cell(cell, texts), texts)], texts)[0]
 
     def truth_key(self, cell: Any) -> str | None:
         """Which of its `labels` an item's hidden truth names."""

@@ -51,6 +51,8 @@ class Definition(Settings):
     """The posterior at which a label is no longer in doubt. docs/methods.md tells how the default was chosen."""
     batch_size: int = Field(default=0, ge=0, le=10**9)
     """With one, items go out a batch at a time."""
+    truth_is_gold: bool = False
+    """Whether a release prefers an item's hidden truth to the answers."""
     max_skips: int = Field(default=3, ge=1, le=1_000_000)
     hold_minutes: float = Field(default=30, gt=0, le=7 * 24 * 60)
     questions: list[Annotated[SerializeAsAny[Question], BeforeValidator(_typed_question)]] = Field(
@@ -145,6 +147,10 @@ class Definition(Settings):
     @cached_property
     def compares_outputs(self) -> bool:
         return any(question.compares_outputs for question in self.questions)
+
+    def truth_names(self, question: str) -> list[str]:
+        """The fields that may hold a question's truth."""
+        return [f"truth_{question}", f"{question}_truth", *["truth"] * (question == self.questions[0].name)]
 
     @property
     def everyone_answers(self) -> bool:

@@ -16,7 +16,7 @@ from annotation.questions.definition import Definition
 LARGEST_STUDY_FILE = 1_000_000
 DEEPEST_NESTING = 20
 PRESET_FOLDER = Path(__file__).parent.parent / "presets"
-PRESETS = ("emoji-top3", "hate-rationale", "emoji-rating", "profile")
+PRESETS = ("emoji-top3", "hate-rationale", "emoji-rating", "profile", "emoji-25")
 
 
 def read_preset(name: str) -> Definition:

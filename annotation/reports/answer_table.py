@@ -66,8 +66,7 @@ class AnswerTable:
         return self.output_item if question.per == "output" else np.arange(len(self.positions))
 
     def truth_field(self, question: Question) -> str | None:
-        names = [f"truth_{question.name}", f"{question.name}_truth"]
-        names += ["truth"] * (question is self.definition.questions[0])
+        names = self.definition.truth_names(question.name)
         found = (field for name in names for field in self.fields if fold(field) == fold(name))
         return next(found, None) if question.per == "item" and question.labels() else None
 

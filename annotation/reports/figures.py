@@ -1,6 +1,7 @@
 """Numbers and users' text, as they are printed."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -32,6 +33,10 @@ def p_value(p: float | None, *, named: bool = False) -> str:
     if p is None:
         return NONE
     return "p " * named + ("< 0.001" if p < 0.001 else "= " * named + f"{p:.3f}")
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds))
 
 
 def f_test(test: dict[str, Any]) -> str:

@@ -32,6 +32,13 @@ class InviteForm(forms.Form):
         choices=Member.Role.choices,
         help_text=gettext_lazy("Leads also see answers and reports. Owners also invite, upload and change settings."),
     )
+    panel = forms.RegexField(
+        r"^[^\x00-\x1f\x7f]*$",
+        label=gettext_lazy("Panel"),
+        required=False,
+        max_length=200,
+        help_text=gettext_lazy("Optional, such as “Volunteers”. A shared task scores each panel on its own."),
+    )
 
 
 @study_page("lead")
@@ -43,7 +50,10 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         names = [name for name in form.cleaned_data["names"].splitlines() if name.strip()]
         try:
-            return _show_links(request, member, members.invite_new(study, names, role=form.cleaned_data["role"]))
+            invited = members.invite_new(study, names, role=form.cleaned_data["role"])
+            if panel := form.cleaned_data["panel"]:
+                members.put_in_panel(study, [each for each, _link in invited], panel)
+            return _show_links(request, member, invited)
         except InputError as error:
             form.add_error("names", str(error))
     waiting = dict(Link.objects.filter(member__study=study, used=False).values_list("member", "expires_at"))

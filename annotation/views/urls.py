@@ -12,8 +12,28 @@ from annotation.views import (
     uploads,
 )
 from annotation.views.leading import annotators, dashboard, downloads, items, planning, review, steering
+from annotation.views.shared_tasks import organizing, releasing, taking_part
+
+in_release = [
+    path("", organizing.leaderboard, name="release"),
+    path("data/", organizing.data, name="release-data"),
+    path("teams/", organizing.teams_and_rules, name="release-teams"),
+    path("files.zip", organizing.files, name="release-files"),
+    path("boards/<slug:board>.<slug:suffix>", organizing.board_file, name="release-board"),
+    path("runs/<int:run_id>/", organizing.run, name="release-run"),
+]
+
+in_task = [
+    path("", taking_part.task, name="task"),
+    path("data.zip", taking_part.data, name="task-data"),
+    path("boards/<slug:board>.<slug:suffix>", taking_part.board_file, name="task-board"),
+    path("runs/<int:run_id>/", taking_part.run, name="task-run"),
+]
 
 in_study = [
+    path("releases/", releasing.releases, name="releases"),
+    path("releasing/<int:job_id>/", releasing.releasing, name="releasing"),
+    path("releases/<slug:name>/", include(in_release)),
     path("", dashboard.dashboard, name="study"),
     path("annotate/", annotating.annotate, name="annotate"),
     path("report/", dashboard.report_section, name="report-section"),
@@ -49,5 +69,7 @@ urlpatterns = [
     path("new/", studies.new_study, name="new-study"),
     path("new/<int:job_id>/", uploads.importing, name="importing"),
     path("account/tokens/", accounts.tokens, name="tokens"),
+    path("tasks/join/<slug:secret>/", taking_part.join, name="join-task"),
+    path("tasks/<slug:uid>/", include(in_task)),
     path("studies/<slug:slug>/", include(in_study)),
 ]

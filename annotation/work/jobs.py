@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError
 from annotation.formats.table import Table
-from annotation.models import Job, SavedReport, Study, User, sql
+from annotation.models import Job, Release, SavedReport, Study, User, sql
 from annotation.models.study import locked_study, random_id
 from annotation.questions.inference import Guidance
 from annotation.work.loading.answers import load_answers
@@ -23,6 +23,9 @@ from annotation.work.loading.summary import Progress
 from annotation.work.loading.turn import repeating
 from annotation.work.overlap import judge
 from annotation.work.results.reporting import save_report
+from annotation.work.shared_tasks import boards, runs
+from annotation.work.shared_tasks.choices import Choices
+from annotation.work.shared_tasks.freezing import freeze
 
 TASK_NAME = "goldpanel.run_job"
 HEARTBEAT_SECONDS = 0.5
@@ -31,7 +34,11 @@ DRAFT_LIFETIME_SECONDS = 24 * 3600
 FINISHED_LIFETIME_SECONDS = 3600
 MOST_ATTEMPTS = 3
 LOADERS: dict[str, Callable[..., Any]] = {"items": load_items, "answers": load_answers}
-COMPUTATIONS: dict[str, Callable[[Study], Any]] = {"report": save_report, "overlap": judge}
+COMPUTATIONS: dict[str, Callable[[Study], Any]] = {
+    "report": save_report,
+    "overlap": judge,
+    "boards": boards.refresh_boards,
+}
 
 logger = logging.getLogger(__name__)
 
@@ -40,10 +47,7 @@ def receive_upload(kind: str, holder: Study | User, *, file: str, content: Itera
     """A job that waits to be started. Its kind is `items` or `answers` for a study, or `import` for an account."""
     for forgotten in Job.objects.filter(state=Job.DRAFT, seen_at__lt=time.time() - DRAFT_LIFETIME_SECONDS):
         discard(forgotten)
-    upload = random_id()
-    _upload_path(upload).parent.mkdir(mode=0o700, exist_ok=True)
-    with _upload_path(upload).open("wb") as stored:
-        stored.writelines(content)
+    upload = _store_upload(content)
     return holder.job_set.create(
         kind=kind, state=Job.DRAFT, arguments={"upload": upload, "file": file, "options": options}
     )
@@ -75,6 +79,32 @@ def refresh_report(study: Study) -> Job | None:
         return None
     with locked_study(study.pk):
         return ensure_running(study, "report")
+
+
+def refresh_boards(study: Study, *, retry: bool = True) -> Job:
+    """Without `retry`, a job that has just failed is not followed by another."""
+    last = study.job_set.filter(kind="boards").order_by("pk").last()
+    if last and last.state == Job.FAILED and not retry:
+        return last
+    with locked_study(study.pk):
+        return ensure_running(study, "boards")
+
+
+def start_release(study: Study, choices: Choices) -> Job:
+    choices.check(study)
+    return _started(study, "release", asdict(choices))
+
+
+def start_baseline(release: Release, task: str, name: str, vectors: Iterable[bytes] | None) -> Job:
+    runs.check_baseline(release, task, name)
+    upload = {"upload": _store_upload(vectors)} if vectors else {}
+    return _started(release.study, "baseline", {"release": release.pk, "task": task, "name": name} | upload)
+
+
+def _started(study: Study, kind: str, arguments: dict[str, Any]) -> Job:
+    job = study.job_set.create(kind=kind, arguments=arguments)
+    wake_worker(job.pk)
+    return job
 
 
 def ensure_running(study: Study, kind: str) -> Job:
@@ -132,6 +162,16 @@ def run(job_id: int) -> None:
 def _perform(job: Job, progress: Progress) -> Any:
     if job.study and job.kind in COMPUTATIONS:
         return COMPUTATIONS[job.kind](job.study)
+    if job.study and job.kind == "release":
+        release = freeze(job.study, Choices(**job.arguments), progress)
+        return {"release": release.name, "checksum": release.checksum, "notes": release.frozen["left_out"]}
+    if job.kind == "baseline":
+        given = job.arguments
+        release, vectors = (
+            Release.objects.get(pk=given["release"]),
+            _upload_path(given["upload"]) if "upload" in given else None,
+        )
+        return {"run": runs.run_baseline(release, given["task"], given["name"], vectors=vectors, progress=progress).pk}
     options = dict(job.arguments["options"])
     with table_of(
         job, **{name: options.pop(name) for name in ("columns", "skip_bad_rows") if name in options}
@@ -148,6 +188,14 @@ def _finish(job: Job, state: str, **outcome: Any) -> None:
     Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED).update(state=state, **outcome)
     if upload := job.arguments.get("upload"):
         _upload_path(upload).unlink(missing_ok=True)
+
+
+def _store_upload(content: Iterable[bytes]) -> str:
+    upload = random_id()
+    _upload_path(upload).parent.mkdir(mode=0o700, exist_ok=True)
+    with _upload_path(upload).open("wb") as stored:
+        stored.writelines(content)
+    return upload
 
 
 def _upload_path(upload: str) -> Path:

@@ -1,7 +1,7 @@
 """Who belongs to a study."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 from django.db.models import QuerySet
@@ -78,6 +78,14 @@ def remove(member: Member) -> None:
             Member.objects.filter(pk=member.pk).update(removed=True, user=None)
         else:
             member.delete()
+
+
+def put_in_panel(study: Study, chosen: Iterable[Member], panel: str) -> int:
+    """An empty name takes them out of any."""
+    panel = panel.strip() and as_name(panel, _("name"))
+    with locked_study(study.pk) as study:
+        study.mark_changed()
+        return study.member_set.filter(pk__in=[member.pk for member in chosen]).update(panel=panel)
 
 
 def managed_by(owner: Member) -> QuerySet[Member]:

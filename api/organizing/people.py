@@ -29,6 +29,7 @@ class MemberState(Shape):
     joined = serializers.BooleanField()
     removed = serializers.BooleanField()
     excluded = serializers.BooleanField()
+    panel = serializers.CharField()
     answered = serializers.IntegerField()
     skipped = serializers.IntegerField()
 
@@ -37,6 +38,10 @@ class NewMember(Shape):
     name = serializers.CharField(max_length=200)
     role = serializers.ChoiceField(Member.Role.values, default=Member.Role.ANNOTATOR)
     token = serializers.BooleanField(default=False, help_text="Also make an API token, for a program that annotates.")
+
+
+class InPanel(Shape):
+    panel = serializers.CharField(allow_blank=True, max_length=200)
 
 
 class Invitation(Shape):
@@ -79,7 +84,7 @@ class Members(APIView):
         def state(member: Member) -> dict[str, Any]:
             return {
                 name: getattr(member, name)
-                for name in ("id", "name", "role", "source", "removed", "excluded", "answered")
+                for name in ("id", "name", "role", "source", "removed", "excluded", "panel", "answered")
             } | {
                 "pseudonym": study.pseudonym(member.name) if caller.can_manage else None,
                 "joined": member.user_id is not None,
@@ -100,6 +105,13 @@ class Members(APIView):
 
 
 class OneMember(APIView):
+    @described("people", operation_id="put_in_panel", request=InPanel, responses={204: None})
+    def patch(self, request: Request, slug: str, member_id: int) -> Response:
+        """Puts them in a panel, which a shared task scores on its own."""
+        study = lead_in_study(request, slug).study
+        members.put_in_panel(study, [study.member_set.get(pk=member_id)], checked(InPanel, request.data)["panel"])
+        return Response(status=204)
+
     @described("people", operation_id="remove_member", responses={204: None})
     def delete(self, request: Request, slug: str, member_id: int) -> Response:
         """Ends their access, links and tokens. Their answers stay."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from annotation.i18n import gettext as _
-from annotation.questions.base import Findings, Outcome
+from annotation.questions.base import Findings, Outcome, Texts
 from annotation.questions.types.options import WithOptions
 
 if TYPE_CHECKING:
@@ -45,6 +45,12 @@ class Categorical(WithOptions):
 
     def confidence(self, cells: tuple[Any, ...]) -> float:
         return max(cells[3].values())
+
+    def predicted_labels(self) -> Sequence[str]:
+        return [*self._labels]
+
+    def true_value(self, cell: Any, texts: Texts) -> str:
+        return self._clean_key(self.truth_key(cell) or cell)
 
     def truth_key(self, cell: Any) -> str | None:
         key = self._key_from_cell(cell[0] if isinstance(cell, list) and cell else cell)

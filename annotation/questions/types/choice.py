@@ -8,6 +8,8 @@ from annotation.questions.types.categorical import Categorical
 class Choice(Categorical):
     """One of several options. The value is the option's key."""
 
+    predicted_as = "choice"
+
     def clean(self, value: Any, texts: Texts) -> str:
         return self._clean_key(value)
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class MultiChoice(WithOptions):
     """Any number of options. The value is a sorted list of keys."""
 
+    predicted_as = "multi-choice"
     gold_suffixes = ("tie", "votes", "soft")
 
     def nothing(self) -> list[str]:
@@ -44,6 +45,9 @@ class MultiChoice(WithOptions):
 
     def majority_rule(self) -> str:
         return _("Gold is the options that more than half chose.")
+
+    def predicted_labels(self) -> Sequence[str]:
+        return [*self._labels]
 
     def labels_in(self, value: list[str]) -> Sequence[str]:
         return value

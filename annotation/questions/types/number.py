@@ -32,6 +32,7 @@ class Number(Question):
 
     changeable = Question.changeable | {"level", "length"}
     can_tie = False
+    predicted_as = "number"
     gold_suffixes = ("median",)
     methods = ("mean",)
 
@@ -63,6 +64,12 @@ class Number(Question):
 
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
         return f"{cells[0]:.3g}" if abs(cells[0]) < 100 else f"{cells[0]:.0f}"
+
+    def true_value(self, cell: Any, texts: Texts) -> float:
+        """It may be a mean, and so lie between the points of a scale."""
+        if type(value := as_number(cell)) not in (int, float):
+            raise InputError(_("%(value)s is not a number.") % {"value": quote(cell)})
+        return value
 
     def as_answer(self, cells: tuple[Any, ...]) -> None:
         return None  # a mean need not be on the scale

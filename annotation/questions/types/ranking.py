@@ -19,6 +19,7 @@ class Ranking(Categorical):
 
     top: int = Field(default=3, ge=1)
 
+    predicted_as = "ranking"
     gold_suffixes = (*Categorical.gold_suffixes, "borda", "points")
 
     @model_validator(mode="after")

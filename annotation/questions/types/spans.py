@@ -39,6 +39,7 @@ class Spans(WithOptions):
     method: Literal["union", "majority", "intersection"] = "union"
 
     changeable = WithOptions.changeable | {"snap", "method"}
+    predicted_as = "spans"
     gold_suffixes = ("text",)
     can_tie = False
     marks_text = True

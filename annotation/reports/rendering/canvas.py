@@ -64,11 +64,9 @@ def room_for(labels: list[str]) -> float:
     return 0.2 + 0.075 * max(map(len, labels))
 
 
-def row_axes(labels: list[str], *, footer: float) -> Axes:
-    labels = [*map(shortened, labels)]
-    axes = plain_axes(
-        WIDTH_INCHES, len(labels) * ROW_INCHES, left=min(room_for(labels), WIDTH_INCHES / 2), bottom=footer, right=0.1
-    )
+def row_axes(labels: list[str], *, footer: float, widths: float = 1) -> Axes:
+    labels, width = [shortened(label, int(LONGEST_LABEL * widths)) for label in labels], WIDTH_INCHES * widths
+    axes = plain_axes(width, len(labels) * ROW_INCHES, left=min(room_for(labels), width / 2), bottom=footer, right=0.1)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     for row, label in enumerate(labels):  # far quicker than ticks
         axes.text(-0.02, row, label, ha="right", va="center_baseline", transform=axes.get_yaxis_transform())
@@ -83,9 +81,9 @@ def dots_with_intervals(axes: Axes, points: list[Point]) -> None:
     )
 
 
-def shortened(label: str) -> str:
+def shortened(label: str, longest: int = LONGEST_LABEL) -> str:
     label = "".join(character if character >= " " else " " for character in label)  # XML has no control characters
-    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
+    return label if len(label) <= longest else label[: longest - 1] + "…"
 
 
 def as_svg(axes: Axes) -> str:

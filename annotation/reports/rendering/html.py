@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.template import Context, Engine, Library
 
-from annotation.reports.figures import figure, percent
+from annotation.reports.figures import figure, moment, percent
 from annotation.reports.sections import VIEWS, all_sections
 from annotation.reports.sections.base import Section
 from annotation.site.assets import ASSETS
@@ -16,6 +16,7 @@ from annotation.site.assets import ASSETS
 register = Library()
 register.filter("figure", figure)
 register.filter("percent", percent)
+register.filter("moment", moment)
 
 ChartOf = Callable[[str, str], str]
 """From the names of a question and of a section."""

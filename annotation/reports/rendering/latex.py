@@ -39,7 +39,7 @@ def latex_text(text: str) -> str:
 
 
 def latex_table(section: Section, caption: str, label: str) -> str:
-    """It needs the packages booktabs and, for a long one, longtable."""
+    """It needs the packages booktabs, graphicx and longtable."""
     alignment = "".join("l" if place in section.text_columns else "r" for place in range(len(section.columns)))
     head, *body = (
         " & ".join(map(latex_text, cells)) + r" \\" for cells in (section.columns, *(row.cells for row in section.rows))
@@ -53,4 +53,7 @@ def latex_table(section: Section, caption: str, label: str) -> str:
     else:
         lines = [r"\begin{table}[htbp]", r"\centering", *size, rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head]
         lines += [r"\midrule", *body, r"\bottomrule", r"\end{tabular}", described, r"\end{table}"]
+        if size:  # never wider than the page, and never enlarged
+            lines.insert(lines.index(size[0]) + 1, r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%")
+            lines[lines.index(r"\end{tabular}")] += "}"
     return "\n".join(lines) + "\n"

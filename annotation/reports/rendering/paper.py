@@ -18,7 +18,7 @@ PREAMBLE = r"""% Compiles with pdfLaTeX. Labels in other scripts need XeLaTeX or
 \documentclass{article}
 \usepackage[T1]{fontenc}
 \usepackage[margin=2.5cm]{geometry}
-\usepackage{booktabs,longtable}
+\usepackage{booktabs,graphicx,longtable}
 \begin{document}
 """
 

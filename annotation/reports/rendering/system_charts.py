@@ -34,9 +34,10 @@ def estimates(
     mark: float | None = None,
     is_share: bool = False,
     least_span: float = 0,
+    is_wide: bool = False,
 ) -> Axes:
     points = points[:MOST_ROWS]
-    axes = row_axes([point[0] for point in points], footer=0.5)
+    axes = row_axes([point[0] for point in points], footer=0.5, widths=1.8 if is_wide else 1)
     dots_with_intervals(axes, points)
     reach = [each for _label, value, bounds in points for each in (value, mark, *(bounds or ())) if each is not None]
     margin = max(np.ptp(reach) * 0.06, (least_span - np.ptp(reach)) / 2) or 0.5

@@ -13,7 +13,7 @@ from annotation.reports.figures import figure
 from annotation.reports.sections.annotators import annotator_columns, flag_words, habits_in_words, least_agreeing_first
 from annotation.reports.sections.base import MOST_NAMED
 from annotation.views.access import render_in_study, showing_errors, study_page
-from annotation.work import jobs
+from annotation.work import jobs, members
 from annotation.work.leading import exclusion
 
 PAGE_SIZE = 15
@@ -50,6 +50,10 @@ def annotators_context(request: HttpRequest, study: Study, report: dict[str, Any
 @study_page("lead")
 def annotator(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     person = member.study.member_set.get(pk=member_id)
+    if "panel" in request.POST:
+        with showing_errors(request):
+            members.put_in_panel(member.study, [person], request.POST["panel"])
+        return redirect(request.path)
     if request.method == "POST":
         with showing_errors(request):
             if "include" in request.POST:

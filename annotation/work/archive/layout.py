@@ -28,6 +28,7 @@ class ArchivedMember(Shape):
     source: Member.Source
     removed: bool
     answered_at: Moment
+    panel: Literal[""] | Name = ""
     excluded: bool = False
     exclusion_reason: str = Field(default="", pattern=r"^[^\x00]*$")
 

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from django.db.models import F
-
 from annotation.formats.columns import field_columns
 from annotation.formats.writers import WRITERS
 from annotation.models import Assignment, Member, Study
 from annotation.questions.answers import as_shown, texts_of, value_of
-from annotation.questions.gold import GoldColumns, item_gold
-from annotation.work.results import saved
+from annotation.questions.gold import GoldColumns
+from annotation.work.results.gold import GoldFinder
 from annotation.work.results.reading import StoredAnswers, StoredItem, stored_items
 
 Rows = Iterable[dict[str, Any]]
@@ -47,32 +45,20 @@ def _items(study: Study, choices: Choices) -> Layout:
 
 
 def _gold(study: Study, choices: Choices) -> Layout:
-    definition = study.definition
-    wanted = definition.answers_per_item
-    panel = {member.pk for member in study.member_set.all() if member.is_on_panel}
-    columns = GoldColumns(definition, study.field_names, choices.spans)
-    fitted = (choices.last_fit and saved.last_fitted(study)) or saved.current_fitted(study)
-    in_doubt = set(study.item_set.filter(wanted__gt=F("answered")).values_list("position", flat=True))
-    decisions = {
-        position: (answers, name if choices.real_names else study.pseudonym(name), _as_time(moment))
-        for position, answers, name, moment in study.decision_set.values_list(
-            "item__position", "answers", "member__name", "decided_at"
-        )
-        if answers
-    }
+    columns = GoldColumns(study.definition, study.field_names, choices.spans)
+    finder = GoldFinder(study, last_fit=choices.last_fit)
     decided_by, decided_at = columns.spare("decided_by"), columns.spare("decided_at")
 
     def cells(item: StoredItem) -> dict[str, Any] | None:
         if item.withdrawn:
             return None
-        counted = {each.member_id: each.answers for each in item.answers if each.status == Assignment.SUBMITTED}
-        decided, who, when = decisions.get(item.position, (None, None, None))
-        verdicts = fitted.verdicts(item.position) if fitted and counted else None
-        gold = item_gold(definition, list(counted.values()), item.fields, item.outputs, decided, verdicts)
-        row = columns.cells(gold, item.fields, item.outputs)
-        has_enough = panel <= counted.keys() if wanted == "all" else len(counted) >= wanted
-        row["answers"], row["complete"] = len(counted), bool(counted) and has_enough and item.position not in in_doubt
-        row[decided_by], row[decided_at] = who, when
+        counted = finder.counted(item)
+        row = columns.cells(finder.gold(item, counted), item.fields, item.outputs)
+        row["answers"], row["complete"] = len(counted), finder.is_complete(item, counted)
+        row[decided_by] = row[decided_at] = None
+        if decision := finder.decisions.get(item.position):
+            row[decided_by] = decision.by if choices.real_names else study.pseudonym(decision.by)
+            row[decided_at] = _as_time(decision.at)
         return row
 
     return _item_layout(study, [*columns.names, "answers", "complete", decided_by, decided_at], cells)

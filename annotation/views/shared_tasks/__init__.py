@@ -1,0 +1,1 @@
+"""The pages of a shared task, for its organizers and for its teams."""

@@ -1,0 +1,143 @@
+"""Taking runs: from teams, and from baselines."""
+
+import hashlib
+import tempfile
+import time
+import zlib
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotation.competition.baselines.catalogue import BASELINES, Baseline
+from annotation.competition.scoring.tasks import TASKS
+from annotation.competition.targets import Predictions
+from annotation.errors import InputError, quote, quote_all
+from annotation.formats.markdown import one_line
+from annotation.formats.table import Table
+from annotation.models import Release, Run, Team
+from annotation.models.study import locked_study
+from annotation.work.loading.summary import Progress
+from annotation.work.shared_tasks.frozen import examples, key_of, table_of, targets_of, task_of
+
+LARGEST_RUN = 200_000_000
+
+
+def submit_upload(team: Team, task: str | None, file: str, content: Iterable[bytes]) -> list[Run]:
+    arrived = time.time()
+    with tempfile.NamedTemporaryFile() as stored:
+        stored.writelines(content)
+        stored.flush()
+        return submit(team, task, Table(Path(stored.name), file), at=arrived)
+
+
+def submit(team: Team, task: str | None, table: Table, *, at: float | None = None, on_time: bool = False) -> list[Run]:
+    """All of the file's runs or none. A refusal costs nothing, and nor does sending the same run again.
+
+    With `on_time`, an organizer vouches for a run that reached them some other way.
+    """
+    release, task, at = team.release, task_of(team.release, task), at or time.time()
+    if not (release.has_opened or on_time):
+        raise InputError(_("The evaluation window has not opened yet."))
+    with table:
+        read = [
+            (name, _packed(predictions)) for name, predictions in TASKS[task].read_runs(table, key_of(release, task))
+        ]
+    with locked_study(release.study_id):
+        release.refresh_from_db()
+        late = not on_time and (release.published or (release.closes_at is not None and at > release.closes_at))
+        own = runs_of(team).filter(task=task)
+        stored = [
+            own.filter(digest=packed["digest"]).first()
+            or Run.objects.create(
+                release=release, task=task, team=team, name=_run_name(name), late=late, submitted_at=at, **packed
+            )
+            for name, packed in read
+        ]
+        if own.filter(late=late).count() > max(release.max_runs, own.filter(late=late, submitted_at__lt=at).count()):
+            message = (
+                _("A team may send %(limit)d unofficial runs, and this would be more.")
+                if late
+                else _("A team may send %(limit)d runs, and this would be more. Withdraw one first.")
+            )
+            raise InputError(message % {"limit": release.max_runs})
+        release.mark_changed()
+    return stored
+
+
+def withdraw(run: Run, *, by_organizer: bool = False) -> None:
+    with locked_study(run.release.study_id):
+        run.release.refresh_from_db()
+        if run.release.has_closed and not by_organizer:
+            raise InputError(_("The window has closed, so runs stand as they are."))
+        run.release.mark_changed()
+        run.delete()
+
+
+def runs_of(holder: Team | Release) -> QuerySet[Run]:
+    return holder.run_set.defer("predictions").order_by("pk")
+
+
+def predictions_of(run: Run) -> Predictions:
+    return orjson.loads(zlib.decompress(run.predictions))
+
+
+def run_file(run: Run) -> tuple[str, bytes]:
+    """A suffix, and the run in its task's format."""
+    return TASKS[run.task].run_file(predictions_of(run), targets_of(run.release, run.task))
+
+
+def offered_baselines(release: Release, task: str) -> dict[str, Baseline]:
+    sample, can_train = next(examples(release, "test")), "train" in table_of(release).sizes
+    return {
+        name: baseline
+        for name, baseline in BASELINES.items()
+        if baseline.fits(targets_of(release, task), sample) and (can_train or not baseline.needs_training)
+    }
+
+
+def check_baseline(release: Release, task: str, name: str) -> Baseline:
+    if name not in (offered := offered_baselines(release, task)):
+        message = _("The baseline %(name)s does not fit this release. Those that do: %(valid)s.")
+        raise InputError(
+            message % {"name": quote(name), "valid": quote_all(offered) or _("none, as it has no training items")}
+        )
+    if reason := offered[name].why_unavailable():
+        raise InputError(reason)
+    return offered[name]
+
+
+def run_baseline(
+    release: Release, task: str, name: str, *, vectors: Path | None = None, progress: Progress = lambda share: None
+) -> Run:
+    """Trains on the training split alone, and replaces any earlier run of that baseline."""
+    baseline, targets = check_baseline(release, task, name), targets_of(release, task)
+    hidden = {target.name for target in targets}
+    predictions = baseline.predict(
+        partial(examples, release, "train"),
+        lambda: (
+            {key: value for key, value in each.items() if key not in hidden} for each in examples(release, "test")
+        ),
+        targets,
+        fields=release.frozen["shown"],
+        vectors=vectors,
+        progress=progress,
+    )
+    packed, title = _packed(predictions), baseline.title + (" " + _("with vectors")) * bool(vectors)
+    with locked_study(release.study_id):
+        release.mark_changed()
+        return Run.objects.update_or_create(release=release, task=task, team=None, name=title, defaults=packed)[0]
+
+
+def _packed(predictions: Predictions) -> dict[str, Any]:
+    content = orjson.dumps(predictions, option=orjson.OPT_SORT_KEYS)
+    return {"digest": hashlib.sha256(content).hexdigest(), "predictions": zlib.compress(content, 1)}
+
+
+def _run_name(file: str) -> str:
+    path = PurePosixPath(one_line(file).rpartition(": ")[2])
+    return (path.name if path.suffix.startswith(".run") else path.stem)[:60] or "run"
