@@ -48,9 +48,14 @@ def accuracy(label, truth):
     return np.mean((label == truth) + (label == -1) / 2)
 
 
-def majority(unit, label):
+def votes_of(unit, label):
     votes = np.zeros((unit.max() + 1, label.max() + 1))
     np.add.at(votes, (unit, label), 1)
+    return votes
+
+
+def majority(unit, label):
+    votes = votes_of(unit, label)
     return np.where((votes == votes.max(axis=1, keepdims=True)).sum(axis=1) == 1, votes.argmax(axis=1), -1)
 
 
@@ -70,6 +75,57 @@ def test_accuracy_on_public_data(shared_data, name, model, published):
     assert np.mean(model(*answers).label == truth) >= published - 0.01
 
 
+def assert_close_to_the_majority(fit, unit, label):
+    voted, votes = majority(unit, label), np.sort(votes_of(unit, label))
+    assert np.mean((fit.label == voted)[voted >= 0]) >= 0.9
+    assert (fit.label == voted)[votes[:, -1] - votes[:, -2] >= 3].all()
+    assert fit.confidence[votes[:, -2] == 0].min() > 0.5
+
+
+@both_models
+def test_a_real_sparse_crowd_stays_close_to_the_majority(shared_data, model):
+    table = pd.read_json(shared_data / "spans" / "toxic_spans" / "annotations.jsonl", lines=True)
+    unit, _, label = answers = dense(table["item"], table["annotator"], table["label"])
+    assert_close_to_the_majority(model(*answers), unit, label)
+
+
+@both_models
+def test_one_of_three_who_rarely_agree_does_not_become_the_truth(shared_data, model):
+    table = pd.read_csv(shared_data / "ratings" / "eks_mucsum" / "ratings.csv")
+    unit, _, label = answers = dense(table["item"] + table["system"], table["annotator"], table["rating"])
+    assert_close_to_the_majority(model(*answers), unit, label)
+
+
+def sparse_crowd(seed):
+    """Skewed labels and weak annotators with about three answers each, in pools that lean their own way."""
+    rng = np.random.default_rng(seed)
+    truth, pool = rng.random(2500) < 0.65, rng.choice(3, size=2500, p=[0.6, 0.25, 0.15])
+    overlap = np.array([3, 3, 7])[pool]
+    unit = np.repeat(np.arange(2500), overlap)
+    members = np.bincount(pool[unit]) // 3
+    annotator = np.concatenate(
+        [3 * rng.choice(members[p], size, replace=False) + p for p, size in zip(pool, overlap, strict=True)]
+    )
+    skill = rng.normal(0.65, 0.08, annotator.max() + 1)[annotator]
+    leaning = rng.normal(np.array([0.2, 0.1, -0.1])[np.arange(annotator.max() + 1) % 3], 0.2)[annotator]
+    return dense(unit, annotator, rng.random(len(unit)) < np.where(truth[unit], skill, 1 - skill) + leaning), truth
+
+
+@both_models
+@pytest.mark.parametrize("seed", range(3))
+def test_a_simulated_sparse_crowd_is_no_worse_than_majority_vote(model, seed):
+    (unit, annotator, label), truth = sparse_crowd(seed)
+    fit = model(unit, annotator, label)
+    assert accuracy(fit.label, truth) > accuracy(majority(unit, label), truth) - 0.01
+    assert_close_to_the_majority(fit, unit, label)
+
+
+@both_models
+def test_a_rare_label_stays_rare_in_a_large_study(model):
+    answers, truth = simulated(0, 5000, [0.9] * 3, [0.95, 0.05])
+    assert accuracy(model(*answers).label, truth) >= accuracy(majority(answers[0], answers[2]), truth)
+
+
 def plain_em(answers, model):
     """The posterior of every label, from full tables and without patterns."""
     unit, annotator, label = answers
@@ -79,18 +135,23 @@ def plain_em(answers, model):
     compared = said * (said.sum(axis=(1, 2), keepdims=True) > 1)
     posterior = said.sum(axis=1) / said.sum(axis=(1, 2))[:, None]
     shares, eye, known_if_right = posterior.mean(axis=0), np.eye(labels), 1
+    leads = posterior == posterior.max(axis=1, keepdims=True)
+    agreed = np.einsum("uk,uak->a", leads / leads.sum(axis=1, keepdims=True), compared)
+    total = compared.sum(axis=(0, 2))
+    lucky = (compared.sum(axis=(0, 1)) ** 2).sum() / total.sum() if model is mace else 0
+    panel = (agreed.sum() - lucky + em.PRIOR_ANSWERS * em.PRIOR_SKILL) / (total.sum() - lucky + em.PRIOR_ANSWERS)
     for _ in range(500):
         counts = np.einsum("uk,ual->akl", posterior, compared)
-        right, total = np.einsum("akk->ak", counts), counts.sum(axis=(1, 2))
+        right = np.einsum("akk->ak", counts)
         if model is dawid_skene:
             imagined = SMOOTHING * labels * len(said) / len(unit)
-            rate = em.skill(right.sum(axis=1), total)[:, None, None]
-            confusion = counts + imagined * (rate * eye + (1 - rate) * (1 - eye) / (labels - 1))
+            rate, usual = em.skill(right.sum(axis=1), total, panel), em.skill(agreed, total, panel)[:, None, None]
+            confusion = counts + imagined * (usual * eye + (1 - usual) * (1 - eye) / (labels - 1))
             confusion /= confusion.sum(axis=2, keepdims=True)
-            prior = posterior[compared.any(axis=(1, 2))].sum(axis=0) + PRIOR_UNITS
+            prior = posterior[compared.any(axis=(1, 2))].sum(axis=0) + PRIOR_UNITS + len(total)
         else:
             known = right * known_if_right
-            rate = em.skill(known.sum(axis=1), total)[:, None, None]
+            rate = em.skill(known.sum(axis=1), total, panel)[:, None, None]
             guesses = counts.sum(axis=1) - known + PRIOR_GUESSES * shares
             confusion = rate * eye + (1 - rate) * (guesses / guesses.sum(axis=1, keepdims=True))[:, None, :]
             known_if_right, prior = rate[:, 0] / np.einsum("akk->ak", confusion), shares

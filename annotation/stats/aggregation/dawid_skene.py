@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import sparse
 
-from annotation.stats.aggregation.em import settle, skill
+from annotation.stats.aggregation.em import panel_skill, settle, skill
 from annotation.stats.aggregation.fit import Fit
 from annotation.stats.aggregation.mace import know_or_guess
 from annotation.stats.aggregation.patterns import Patterns
 from annotation.stats.estimate import Floats, Ints
 
-SMOOTHING = 100
+SMOOTHING = 70
 PRIOR_UNITS = 50
 MOST_CELLS = 4_000_000
 """Bounds the tables of patterns × labels and votes × labels, the second counted twice as more copies of it are held.
@@ -19,9 +19,10 @@ Past this size the matrices take MACE's form, which needs neither."""
 def dawid_skene(unit: Ints, annotator: Ints, label: Ints) -> Fit:
     """P(truth k | answers) ∝ p_k · Π π_a(l | k) over each annotator a and their answer l (Dawid and Skene 1979).
 
-    Fitted by EM from the vote shares. Each p_k gets PRIOR_UNITS imagined units. With K labels and m answers to the
-    average unit, each row of π_a gets SMOOTHING · K / m imagined answers, because few answers let a matrix confirm
-    its own votes. They are right at the annotator's overall accuracy, and otherwise spread evenly.
+    Fitted by EM from the vote shares. With K labels and m answers to the average unit, each row of π_a gets
+    SMOOTHING · K / m imagined answers, because few answers let a matrix confirm its own votes. They are right as often
+    as the annotator agrees with the majority, and otherwise spread evenly. Each p_k gets PRIOR_UNITS imagined units and
+    one more per annotator, because a sparse crowd cannot tell a rare label from unreliable votes for it.
     """
     patterns = Patterns.of(unit, annotator, label)
     labels = len(patterns.shares)
@@ -29,8 +30,13 @@ def dawid_skene(unit: Ints, annotator: Ints, label: Ints) -> Fit:
         posterior = _full_matrices(patterns, SMOOTHING * labels * len(patterns.of_unit) / len(label))
     else:
         posterior = know_or_guess(patterns)[0]
-    right, answers = patterns.by_annotator(patterns.expected(posterior)), patterns.by_annotator(patterns.given())
-    return Fit.of(patterns, posterior, skill(right, answers))
+    return Fit.of(patterns, posterior, _accuracy(patterns, posterior))
+
+
+def _accuracy(patterns: Patterns, chance: Floats) -> Floats:
+    """Per annotator, if each candidate is the truth with the given chance."""
+    right, answers = patterns.by_annotator(patterns.expected(chance)), patterns.by_annotator(patterns.given())
+    return skill(right, answers, panel_skill(patterns))
 
 
 def _full_matrices(patterns: Patterns, imagined: float) -> Floats:
@@ -41,17 +47,17 @@ def _full_matrices(patterns: Patterns, imagined: float) -> Floats:
     # A last row counts each unit once, so that units with many answers do not set the prior.
     weighted = sparse.hstack([sparse.diags_array(patterns.weight) @ votes, patterns.weight[:, None]], format="csr").T
     by_annotator = _grouping(annotator)
-    is_right = patterns.vote_label[:, None] == np.arange(labels)
+    # Held fixed: taken from the posterior, it would discredit whoever is overruled and so overrule them further.
+    accuracy = _accuracy(patterns, patterns.majority())[annotator, None]
+    usual = np.where(patterns.vote_label[:, None] == np.arange(labels), accuracy, (1 - accuracy) / (labels - 1))
+    imagined_units = PRIOR_UNITS + by_annotator.shape[0]
 
     def infer(expected: Floats) -> Floats:
         counts, units = expected[:-1], expected[-1]
-        seen = by_annotator @ counts
-        accuracy = skill(by_annotator @ counts[is_right], seen.sum(axis=1))[annotator, None]
-        usual = np.where(is_right, accuracy, (1 - accuracy) / (labels - 1))
-        confusion = (counts + imagined * usual) / (seen + imagined)[annotator]
+        confusion = (counts + imagined * usual) / (by_annotator @ counts + imagined)[annotator]
         # Labels × patterns and in place, because sums along a short last axis are slow and the table is large.
         joint = np.ascontiguousarray((votes @ np.log(confusion)).T)
-        joint += np.log(units + PRIOR_UNITS)[:, None]
+        joint += np.log(units + imagined_units)[:, None]
         joint -= joint.max(axis=0)
         np.exp(joint, out=joint)
         joint /= joint.sum(axis=0)

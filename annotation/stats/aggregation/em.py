@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from annotation.stats.aggregation.patterns import Patterns
 from annotation.stats.estimate import Floats
 
 MOST_STEPS = 100
 TOLERANCE = 1e-4
 PRIOR_SKILL = 0.8
 PRIOR_ANSWERS = 10
-PANEL_ANSWERS = 20
+PANEL_ANSWERS = 30
 
 
 def settle(step: Callable[[Floats], Floats], counts: Floats) -> Floats:
@@ -22,7 +23,15 @@ def settle(step: Callable[[Floats], Floats], counts: Floats) -> Floats:
     return counts
 
 
-def skill(successes: Floats, answers: Floats) -> Floats:
-    """Each annotator's rate of success, drawn towards the panel's, which is drawn towards PRIOR_SKILL."""
-    panel = (successes.sum() + PRIOR_ANSWERS * PRIOR_SKILL) / (answers.sum() + PRIOR_ANSWERS)
+def panel_skill(patterns: Patterns, chance: float = 0) -> float:
+    """How often an answer is right beyond `chance`, if the majority is the truth. Drawn towards PRIOR_SKILL.
+
+    EM must not move this. Where agreement is low, it would find that nobody knows anything and ignore the votes.
+    """
+    right, answers = patterns.expected(patterns.majority()).sum(), patterns.given().sum()
+    return float((right - chance * answers + PRIOR_ANSWERS * PRIOR_SKILL) / ((1 - chance) * answers + PRIOR_ANSWERS))
+
+
+def skill(successes: Floats, answers: Floats, panel: float) -> Floats:
+    """Each annotator's rate of success, drawn towards the panel's."""
     return (successes + PANEL_ANSWERS * panel) / (answers + PANEL_ANSWERS)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotation.stats.aggregation.em import settle, skill
+from annotation.stats.aggregation.em import panel_skill, settle, skill
 from annotation.stats.aggregation.fit import Fit
 from annotation.stats.aggregation.patterns import Patterns
 from annotation.stats.estimate import Floats, Ints
@@ -30,12 +30,14 @@ def know_or_guess(patterns: Patterns) -> tuple[Floats, Floats]:
     given = patterns.given()
     answers = patterns.by_annotator(given)
     usual_guess = patterns.shares[patterns.vote_label]
+    compared_shares = np.bincount(patterns.vote_label, given) / max(given.sum(), 1)
+    panel = panel_skill(patterns, chance=float(compared_shares @ compared_shares))
     prior = patterns.shares[patterns.candidate_label]
     prior_of_others = np.maximum(1 - patterns.by_pattern(prior), 0)
 
     def infer(known: Floats) -> tuple[Floats, Floats, Floats]:
         known_by = patterns.by_annotator(known)
-        knows = skill(known_by, answers)
+        knows = skill(known_by, answers, panel)
         guess = (given - known + PRIOR_GUESSES * usual_guess) / (answers - known_by + PRIOR_GUESSES)[annotator]
         odds = (knows / (1 - knows))[annotator] / guess
         evidence = patterns.support @ np.log1p(odds)

@@ -56,6 +56,12 @@ class Patterns:
         votes = self.support.sum(axis=1)
         return votes / self.by_pattern(votes)[self.candidate_pattern]
 
+    def majority(self) -> Floats:
+        """Per candidate: 1 if it has the most votes of its pattern, shared out in a tie."""
+        votes = self.support.sum(axis=1)
+        leads = (votes == self.largest(votes)[self.candidate_pattern]).astype(float)
+        return leads / self.by_pattern(leads)[self.candidate_pattern]
+
     def expected(self, chance: Floats) -> Floats:
         """Per vote: how often it is right, if each candidate is the truth with the given chance."""
         return self.support.T @ (chance * self.weight[self.candidate_pattern])
