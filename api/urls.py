@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.formats.reading.files import LARGEST_FILE
 from annotation.site.middleware import accepts_upload
@@ -20,7 +20,7 @@ in_release = [
     path("runs/<int:run_id>/", releases.OneRun.as_view(), name="api-run"),
 ]
 
-in_study = [
+in_study: list[URLPattern | URLResolver] = [
     path("releases/", releases.Releases.as_view(), name="api-releases"),
     path("releases/<slug:name>/", include(in_release)),
     path("next/", annotating.Next.as_view(), name="api-next"),

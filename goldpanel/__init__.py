@@ -29,6 +29,7 @@ def analyze(
     method: str | Sequence[str] = (),
     exclude: Sequence[str] = (),
     length: str | None = None,
+    better: str | None = None,
 ) -> Analysis:
     """The report and the gold for a table of answers: a row per judgement, or a column per annotator.
 
@@ -42,11 +43,12 @@ def analyze(
         method: How gold is found: majority, dawid-skene or mace; for spans, union, span-majority or intersection.
         exclude: Annotators to leave out.
         length: How outputs are measured: graphemes, emoji, characters or words.
+        better: Whether "higher" or "lower" ratings of systems are.
 
     Raises:
         InputError: with the row and the cause, if the data cannot be used.
     """
-    guidance = Guidance(level, _listed(questions), _listed(missing), length)
+    guidance = Guidance(level, _listed(questions), _listed(missing), length, better)
     with ExitStack() as stack:
         table = stack.enter_context(_table(answers, columns or {}, level))
         about_items = None if items is None else stack.enter_context(_table(items, {}, None))

@@ -16,7 +16,7 @@ from annotation.formats.table import Table
 from annotation.i18n import gettext as _
 
 NAMES = {
-    ":item": ("item", "item_id", *ID_NAMES, "unit", "task_id", "task", "subject"),
+    ":item": ("item", "item_id", *ID_NAMES, "unit", "task_id", "task", "subject", "question_id", "prompt_id"),
     ":annotator": ANNOTATOR_NAMES,
     ":system": ("system", "model"),
     ":question": ("question", "criterion"),

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import orjson
@@ -69,6 +69,7 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
             row.cells[heading] = row.cells.pop("text", None)
     else:
         note_text_column(table)
+    rows = _by_system(table, rows)
     _part_languages(table, rows)
     pairs = pair_items(rows)
     collection = _sorted_out(table, rows, questions)
@@ -77,6 +78,18 @@ def read_collection(table: Table, *, questions: Sequence[str] = ()) -> Collectio
             item.fields |= pairs[key].fields
             item.outputs = pairs[key].outputs
     return collection
+
+
+def _by_system(table: Table, rows: list[tuple[int, AnswerRow]]) -> list[tuple[int, AnswerRow]]:
+    """A row for each of the columns that were named as systems."""
+    if not (systems := table.chosen_columns("systems", [*table.columns])) or table.matched.keys() & {"system", "value"}:
+        return rows
+    return [
+        (number, replace(row, system=system, cells=rest | {"rating": row.cells.get(system)}))
+        for number, row in rows
+        for rest in [{name: cell for name, cell in row.cells.items() if name not in systems}]
+        for system in systems
+    ]
 
 
 def _part_languages(table: Table, rows: list[tuple[int, AnswerRow]]) -> None:
@@ -127,6 +140,13 @@ def _sorted_out(table: Table, rows: list[tuple[int, AnswerRow]], questions: Sequ
 
 
 def _row_parser(table: Table, found: dict[str, str], columns: list[str]) -> Callable[[Row], AnswerRow]:
+    names_pairs = found.keys() >= PAIRED - {":annotator"} and any(
+        fold(each).startswith(("winner", "preference")) for each in columns
+    )
+    if names_pairs and not found.keys() >= {":annotator", ":value"}:
+        raise InputError(
+            _("Preferences need a column “annotator”, and one column “winner” that holds a, b, tie or a system’s name.")
+        )
     if ":item" not in found and ":text" not in found and ":annotator" in found:
         raise missing_column("item", columns)
     own = {found.get(name) for name in (":item", ":annotator", ":system", ":system_a", ":system_b")}

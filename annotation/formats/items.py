@@ -65,9 +65,7 @@ def read_items(
     by_system: dict[str, tuple[int, NewItem]] = {}
     for line, (item, is_part) in table.parse(
         names,
-        lambda found, all_: _row_parser(
-            table, found, all_, [name for name in shown if required or name in found], with_outputs, feeds
-        ),
+        lambda found, all_: _row_parser(table, found, all_, shown, with_outputs, feeds, required),
         as_items=True,
     ):
         if not is_part:
@@ -93,12 +91,14 @@ def _row_parser(
     shown: Sequence[str],
     with_outputs: bool,
     feeds: Sequence[str],
+    required: bool,
 ) -> Callable[[Row], tuple[NewItem, bool]]:
     """The parser also says whether the row holds just one of its item's outputs."""
+    shown = [name for name in shown if required or name in found]
     for name in shown:
         if name not in found:
             raise missing_column(name, columns)
-    read_outputs, output_columns = _outputs_parser(table, found, columns) if with_outputs else (None, [])
+    read_outputs, output_columns = _outputs_parser(table, found, columns, required) if with_outputs else (None, [])
     is_part = with_outputs and found.get("output") in output_columns
     id_column = found.get("id")
     shown_columns = [(name, found[name]) for name in shown]
@@ -137,8 +137,8 @@ def _row_parser(
 
 
 def _outputs_parser(
-    table: Table, found: dict[str, str], columns: list[str]
-) -> tuple[Callable[[Row], dict[str, str]], list[str]]:
+    table: Table, found: dict[str, str], columns: list[str], required: bool
+) -> tuple[Callable[[Row], dict[str, str]] | None, list[str]]:
     systems = {column: column for column in table.chosen_columns("systems", columns)}
     if "outputs" in found and not systems:
         return lambda row: _outputs(as_json(row[found["outputs"]])), [found["outputs"]]
@@ -150,6 +150,8 @@ def _outputs_parser(
         return lambda row: _outputs({systems[name]: row[name] for name in systems if not is_blank(row[name])}), [
             *systems
         ]
+    if not required:
+        return None, []
     raise InputError(
         _(
             "This study asks about outputs. Give them as an “outputs” object, as one column per system named like "

@@ -74,6 +74,7 @@ def add_inference_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--length", choices=("graphemes", "emoji", "characters", "words"), help="how outputs are measured"
     )
+    parser.add_argument("--better", choices=("higher", "lower"), help="which ratings of systems are")
     parser.add_argument("--missing", metavar="VALUE", action="append", default=[], help="a value that means no answer")
 
 
@@ -98,7 +99,7 @@ def add_report_options(parser: ArgumentParser) -> None:
 
 
 def guidance_from(options: dict[str, Any]) -> Guidance:
-    return Guidance(options["level"], options["question"], options["missing"], options["length"])
+    return Guidance(options["level"], options["question"], options["missing"], options["length"], options["better"])
 
 
 def format_of(path: Path | None) -> str:

@@ -80,6 +80,8 @@ class Contest(NamedTuple):
     systems: Sequence[str]
     annotators: Sequence[str] = ()
     length_unit: str = ""
+    sign: int = 1
+    """−1 where lower is better, and the ratings were negated."""
 
 
 class Question(Settings, ABC):

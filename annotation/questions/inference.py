@@ -19,6 +19,8 @@ from annotation.questions.definition import FIXED_COLUMNS, MOST_ANSWERS_PER_ITEM
 from annotation.questions.study_file import as_definition
 from annotation.questions.type_guessing import LEVELS, Settings, guess_type, without_missing
 
+LOWER_IS_BETTER = regex.compile(r"(?i)(^|[_-])(rank(ing)?|errors?|mistakes?|penalty|edits|h?ter|wer)($|[_-])")
+
 
 @dataclass
 class Inferred:
@@ -37,6 +39,8 @@ class Guidance:
     """Values that mean no answer."""
     length: str | None = None
     """How the length of an output is counted."""
+    better: str | None = None
+    """Whether higher or lower numbers are."""
 
 
 def infer_study(table: Table, guidance: Guidance, items: Table | None = None) -> Inferred:
@@ -44,9 +48,14 @@ def infer_study(table: Table, guidance: Guidance, items: Table | None = None) ->
     if guidance.level not in (None, *LEVELS):
         raise InputError(_("The level must be one of %(valid)s.") % {"valid": quote_all(LEVELS)})
     collection = read_collection(table, questions=guidance.questions)
-    for _number, item in read_items(items, shown=["text"], with_outputs=False, required=False) if items else ():
+    has_systems = any(item.outputs for item in collection.items.values())
+    for _number, item in read_items(items, shown=["text"], with_outputs=has_systems, required=False) if items else ():
         if item.id in collection.items:
-            collection.items[item.id].fields |= item.fields
+            known = collection.items[item.id]
+            known.fields |= item.fields
+            known.outputs = known.outputs and {
+                name: (item.outputs or {}).get(name, text) for name, text in known.outputs.items()
+            }
     settings: list[Settings] = []
     for column_name, column in collection.questions.items():
         name = _question_name(column_name, taken=[each["name"] for each in settings])
@@ -76,6 +85,8 @@ def infer_study(table: Table, guidance: Guidance, items: Table | None = None) ->
     for question in settings:
         question |= _dependency(question, settings, collection.rows)
         table.assumptions[_described(question)] = None
+    if not has_systems and sum("level" in question for question in settings) > 1:
+        table.assumptions[_("If those columns are systems to compare, name them with --column systems=A,B.")] = None
     definition = as_definition(
         {"title": table.source.name.stem[:200], "questions": settings} | _study_settings(collection, settings)
     )
@@ -102,8 +113,9 @@ def _question(name: str, column: Column, rows: list[AnswerRow], guidance: Guidan
     for row, cell in zip(rows, cells, strict=True):
         row.cells[name] = cell if is_blank(cell) else as_value(cell)
     per = "output" if any(row.system for row in rows if not is_blank(row.cells[name])) else "item"
-    if guidance.length and per == "output" and "level" in settings:
-        settings["length"] = guidance.length
+    if per == "output" and "level" in settings:
+        better = guidance.better or ("lower" if LOWER_IS_BETTER.search(name) else "higher")
+        settings |= {"length": guidance.length or "graphemes", "better": better}
     return {"name": name, "per": per} | column.settings | settings
 
 
@@ -152,6 +164,12 @@ def _described(question: Settings) -> str:
     parts = [kinds[question["type"]] % (question | {"options": options})]
     if question["per"] == "output":
         parts.append(_("for each system"))
+    if better := question.get("better"):
+        parts.append(
+            _("with lower as better (--better changes that)")
+            if better == "lower"
+            else _("with higher as better (--better changes that)")
+        )
     for parent, keys in question.get("when", {}).items():
         parts.append(_("asked only when %(parent)s is %(keys)s") % {"parent": quote(parent), "keys": quote_all(keys)})
     return _("Took %(name)s for %(kind)s.") % {"name": quote(question["prompt"]), "kind": ", ".join(parts)}

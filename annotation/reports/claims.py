@@ -5,7 +5,14 @@ from typing import Any
 
 from annotation.i18n import gettext as _
 from annotation.reports.figures import figure, p_value, percent, significant_digits
-from annotation.stats.systems.planning import FEWEST_ANNOTATORS, SIGNIFICANCE, TARGET, Components, items_needed
+from annotation.stats.systems.planning import (
+    FEWEST_ANNOTATORS,
+    MOST_ANNOTATORS,
+    SIGNIFICANCE,
+    TARGET,
+    Components,
+    items_needed,
+)
 
 MOST_NAMED = 8
 
@@ -49,7 +56,10 @@ def _best(found: dict[str, Any]) -> Claims:
             "leaderboard",
         )
     else:
-        level = _("The top one cannot be told from %(systems)s.") % {"systems": _quoted(*found["contenders"][1:])}
+        level = _("%(top)s is first, but cannot be told from %(systems)s.") % {
+            "top": _quoted(found["contenders"][0]),
+            "systems": _quoted(*found["contenders"][1:]),
+        }
         yield _("The systems differ, but none is reliably the best."), f"{level} {tested}", "leaderboard"
 
 
@@ -71,6 +81,9 @@ def _length(found: dict[str, Any]) -> Claims:
     length = found["length"]
     slope, trend, evidence = length["slope_within_systems"], length["trend"], []
     if within := _excludes(slope["ci95"]):
+        evidence.append(
+            _("Longer outputs get higher ratings.") if slope["value"] > 0 else _("Longer outputs get lower ratings.")
+        )
         sentence = _("Within a system, each further %(unit)s changes the rating by %(slope)s.")
         evidence.append(
             sentence % {"unit": length_units()[length["unit"]], "slope": significant_digits(slope["value"])}
@@ -94,12 +107,12 @@ def _panel(found: dict[str, Any]) -> Claims:
     evidence = [_("G is %(g)s, against a target of 0.80.") % {"g": figure(g)}]
     if g >= TARGET:
         if found["verdict"]["p"] is not None and found["verdict"]["p"] < SIGNIFICANCE:
-            yield _("Another panel of this size would rank the systems much the same."), evidence[0], "planner"
+            yield _("The study is large enough to show the broad order of the systems."), evidence[0], "planner"
         return
-    if decision["more_items_cannot_help"]:
+    if (decision if g else hopeful)["more_items_cannot_help"]:
         evidence.append(_("No number of items would bring this panel there."))
-    if needed := decision["annotators_for_g80"]["value"]:
-        claim = _("About %(count)s annotators would be needed.")
+    if 0 < (needed := decision["annotators_for_g80"]["value"] or 0) <= MOST_ANNOTATORS:
+        claim = _("About %(count)s annotators would be needed on these items.")
         if needed <= found["design"]["annotators"]:
             claim = _("About %(count)s annotators would be enough, if each rated everything.")
         yield claim % {"count": figure(max(needed, FEWEST_ANNOTATORS))}, " ".join(evidence), "planner"
@@ -114,7 +127,7 @@ def _panel(found: dict[str, Any]) -> Claims:
     ):
         evidence.append(_("More annotators on these items would not be enough."))
         yield _("About %(count)s items would be needed.") % {"count": figure(needed)}, " ".join(evidence), "planner"
-    elif not g and (needed := hopeful["annotators_for_g80"]["value"]):
+    elif not g and 0 < (needed := hopeful["annotators_for_g80"]["value"] or 0) <= MOST_ANNOTATORS:
         evidence.insert(0, _("That takes the observed differences for real, which is optimistic."))
         yield (
             _("About %(count)s annotators would be needed, at best.") % {"count": figure(needed)},
@@ -124,7 +137,7 @@ def _panel(found: dict[str, Any]) -> Claims:
     elif decision["components"]:
         yield (
             _("More annotators alone would not be enough."),
-            " ".join([*evidence, decision["annotators_for_g80"]["why_undefined"]]),
+            " ".join(evidence),
             "planner",
         )
 

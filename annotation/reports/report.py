@@ -155,6 +155,13 @@ class _Reporter:
                 "Extra opinions count for gold but not for agreement, since only doubtful items get them: %(count)s."
             )
             notes.append(note % {"count": f"{extra:,}"})
+        if question.per == "output" and question.models:
+            notes.append(
+                _(
+                    "Systems are compared only on ratings and numbers. To compare them on this, give it as a rating, "
+                    "such as 0 or 1."
+                )
+            )
         if unread := known_truth(self.table, question)[1]:
             notes.append(_("Items whose truth names no option, and is not used: %(count)s.") % {"count": f"{unread:,}"})
         return notes

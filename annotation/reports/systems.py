@@ -16,7 +16,7 @@ from annotation.stats.estimate import Estimate
 from annotation.stats.systems.audit import Audit
 
 MOST_FIELDS, MOST_VALUES = 2, 12
-MOST_LEFT_OUT = 200
+MOST_LEFT_OUT, FEWEST_FOR_A_SLOPE = 200, 20
 
 
 def systems_report(
@@ -84,13 +84,26 @@ def _named(contest: Contest) -> dict[str, Any]:
         ],
     }
     if isinstance(result, Audit):
-        return found | _audit(result, contest)
+        found |= _audit(result, contest)
+        return found | {"better": "higher"} if contest.sign > 0 else _on_own_scale(found) | {"better": "lower"}
     design = {"comparisons": result.comparisons, "items": result.items, "annotators": result.annotators}
     return found | {
         "from": "preferences",
         "design": design | {"systems": len(systems), "smoothed": result.smoothed},
         "shown_first": asdict(result.shown_first),
     }
+
+
+def _on_own_scale(found: dict[str, Any]) -> dict[str, Any]:
+    """Negates again whatever is in rating points. A pair's difference stays the lead of the better system."""
+    length, position = found["length"], found["position"]
+    slopes = [length["slope"], length["slope_within_systems"], position["slope"], *length["annotator_slopes"]]
+    for each in (*found["leaderboard"], *position["positions"], *slopes, length["trend"]):
+        for name in each.keys() & {"mean", "estimate", "value", "slope", "intercept", "spearman"}:
+            each[name] = each[name] and -each[name]
+        for name in each.keys() & {"ci95", "relative_ci95"}:
+            each[name] = each[name] and (-each[name][1], -each[name][0])
+    return found
 
 
 def _audit(audit: Audit, contest: Contest) -> dict[str, Any]:
@@ -131,7 +144,11 @@ def _audit(audit: Audit, contest: Contest) -> dict[str, Any]:
             "why_undefined": length.why_undefined,
             "means": dict(zip(systems, length.mean_lengths, strict=True)),
             **{name: asdict(getattr(length, name)) for name in ("trend", "slope", "slope_within_systems")},
-            "annotator_slopes": [{"annotator": annotators[number], **asdict(slope)} for number, slope in slopes],
+            "annotator_slopes": [
+                {"annotator": annotators[number], **asdict(slope)}
+                for number, slope in slopes
+                if slope.used >= FEWEST_FOR_A_SLOPE
+            ],
             "matched": [
                 {"system": systems[system], **asdict(length.win_rates[system])}
                 for system in dict.fromkeys([*length.matched_ranking, *range(len(length.win_rates))])

@@ -1,6 +1,6 @@
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.views import (
     accounts,
@@ -30,7 +30,7 @@ in_task = [
     path("runs/<int:run_id>/", taking_part.run, name="task-run"),
 ]
 
-in_study = [
+in_study: list[URLPattern | URLResolver] = [
     path("releases/", releasing.releases, name="releases"),
     path("releasing/<int:job_id>/", releasing.releasing, name="releasing"),
     path("releases/<slug:name>/", include(in_release)),

@@ -256,3 +256,39 @@ def test_a_file_of_preferences_in_either_order():
             add_answers(study, ARENA + row, "arena.csv")
     with pytest.raises(InputError, match="from 2 to 16 outputs"):
         add_items(study, [{"id": "q3", "text": "t", "outputs": {"x": "o"}}])
+
+
+def test_where_lower_is_better_the_lowest_wins_and_figures_keep_their_scale():
+    frame = ratings([3, 3, 2], per_emoji=0.2)
+    higher, lower = systems_in(frame), systems_in(frame, better="lower")
+    assert (lower["winner"], higher["winner"]) == ("s2", None)
+    for name in ("estimate", "ci95"):
+        assert lower["leaderboard"][0][name] == pytest.approx(higher["leaderboard"][-1][name])
+    assert lower["length"]["slope"]["ci95"] == pytest.approx(higher["length"]["slope"]["ci95"])
+    errors = goldpanel.analyze(frame.rename(columns={"rating": "errors"}), level="interval")
+    assert (errors.report["questions"]["errors"]["systems"]["winner"], "lower as better" in repr(errors)) == (
+        "s2",
+        True,
+    )
+
+
+def test_a_third_annotator_with_one_item_does_not_make_a_panel():
+    frame = ratings([2, 4], people=3)
+    assert systems_in(frame)["winner"] == "s1"
+    found = systems_in(frame[(frame["annotator"] != "Rater2") | (frame["item"] == 0)])
+    assert (claims_of(found)[0], found["stability"]["annotators"]) == ("No winner can be named.", ["Rater0", "Rater1"])
+
+
+def test_a_column_per_system_and_outputs_from_another_file():
+    frame = ratings([3, 4], per_emoji=0.5).drop(columns="position")
+    wide = frame.pivot(index=["item", "annotator"], columns="system", values="rating").reset_index()
+    outputs = frame[["item", "system", "output"]].drop_duplicates()
+    assert "--column systems" in repr(goldpanel.analyze(wide, level="interval"))
+    found, expected = systems_in(wide, columns={"systems": "s0,s1"}, items=outputs), systems_in(frame)
+    assert (found["verdict"], found["length"]) == (expected["verdict"], expected["length"])
+    assert systems_in(frame, items=pd.DataFrame({"item": [0], "text": ["t"]}))["length"] == expected["length"]
+
+
+def test_preferences_without_annotators_are_refused():
+    with pytest.raises(InputError, match="Preferences need a column"):
+        goldpanel.analyze(pd.read_csv(io.StringIO(ARENA)).drop(columns="judge"))

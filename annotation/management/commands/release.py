@@ -36,7 +36,9 @@ class Command(StudyCommand):
         parser.add_argument("--licence", default="")
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
-        given = {each.name: options[each.name] for each in fields(Choices)} | {"truth": dict(options["truth"])}
+        given: dict[str, Any] = {each.name: options[each.name] for each in fields(Choices)} | {
+            "truth": dict(options["truth"])
+        }
         with self.loading() as progress:
             release = freeze(study, Choices(**given), progress)
         table = table_of(release)

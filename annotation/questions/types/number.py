@@ -29,8 +29,10 @@ class Number(Question):
     level: Literal["ordinal", "interval", "ratio"] = "interval"
     length: Literal["graphemes", "emoji", "characters", "words"] = "graphemes"
     """How an output's length is counted, to see whether ratings follow it."""
+    better: Literal["higher", "lower"] = "higher"
+    """Which way systems are ranked."""
 
-    changeable = Question.changeable | {"level", "length"}
+    changeable = Question.changeable | {"level", "length", "better"}
     can_tie = False
     predicted_as = "number"
     gold_suffixes = ("median",)
@@ -140,11 +142,12 @@ class Number(Question):
             return None
         # A study made from ratings alone has empty outputs, whose length is unknown rather than 0.
         length = given.size[panel.unit] * (1 if (given.size > 0).any() else math.nan)
+        sign = 1 if self.better == "higher" else -1
         ratings = Ratings(
-            compacted(panel.item)[1], system, annotator, given.numbers(float, float), length, given.position
+            compacted(panel.item)[1], system, annotator, sign * given.numbers(float, float), length, given.position
         )
         names = [given.systems[each] for each in systems], [given.annotators[each] for each in people]
-        return Contest(audit(ratings), *names, self.length)
+        return Contest(audit(ratings), *names, self.length, sign)
 
     def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
         return _("Ratings given"), self._histogram(given.numbers(float, float))

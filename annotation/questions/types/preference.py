@@ -22,7 +22,12 @@ class Preference(Categorical):
 
     per: Literal["item"] = "item"
     options: list[Option] = Field(
-        default=[Option(key="a", label="A"), Option(key="tie", label="Tie"), Option(key="b", label="B")], exclude=True
+        default=[
+            Option(key="a", label="First output"),
+            Option(key="tie", label="Equally good"),
+            Option(key="b", label="Second output"),
+        ],
+        exclude=True,
     )
 
     compares_outputs = True
@@ -54,7 +59,10 @@ class Preference(Categorical):
         return *super().with_verdict(cells, key, texts)[:-1], _system(key, texts)
 
     def gold_in_words(self, cells: tuple[Any, ...]) -> str:
-        return cells[4] or (_("Equally good") if cells[0] == "tie" else super().gold_in_words(cells))
+        return cells[4] or super().gold_in_words(cells)
+
+    def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:
+        return _("Answers, with the outputs in their stored order, not as shown"), self._counted(given)
 
     def size_of(self, texts: Texts) -> float:
         """No size, but a number that the pairs made from one item share."""

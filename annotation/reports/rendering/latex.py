@@ -7,7 +7,7 @@ import regex
 from annotation.formats.markdown import one_line
 from annotation.reports.sections.base import Section
 
-LONGEST_FLOAT, WIDEST_AT_FULL_SIZE = 35, 6
+LONGEST_FLOAT, WIDEST_AT_FULL_SIZE = 35, 80
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*`"}  # which `\\` and ligatures would take for their own
@@ -45,7 +45,10 @@ def latex_table(section: Section, caption: str, label: str) -> str:
         " & ".join(map(latex_text, cells)) + r" \\" for cells in (section.columns, *(row.cells for row in section.rows))
     )
     described = rf"\caption{{{latex_text(caption)}}}\label{{tab:{label}}}"
-    size = [r"\footnotesize\setlength{\tabcolsep}{3pt}"] * (len(alignment) > WIDEST_AT_FULL_SIZE)
+    width = sum(
+        3 + max(map(len, column)) for column in zip(section.columns, *(row.cells for row in section.rows), strict=True)
+    )
+    size = [r"\footnotesize\setlength{\tabcolsep}{3pt}"] * (width > WIDEST_AT_FULL_SIZE)
     if len(body) > LONGEST_FLOAT:
         rules = [r"\toprule", head, r"\midrule"]
         lines = ["{", *size, rf"\begin{{longtable}}{{{alignment}}}", described + r" \\", *rules, r"\endfirsthead"]

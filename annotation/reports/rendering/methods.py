@@ -112,6 +112,14 @@ def _question(name: str, question: dict[str, Any], design: dict[str, Any]) -> It
         yield _("For “%(name)s”, on the %(used)s %(unit)s that could be compared, %(measures)s.") % values
     else:
         yield _("For “%(name)s”, agreement is undefined.") % values
+    if (design := question["systems"] and question["systems"]["design"]) and "ratings" in design:
+        yield _("That question has %(ratings)s ratings of the outputs of %(systems)s systems.") % {
+            name: figure(each) for name, each in design.items()
+        }
+    elif design:
+        yield _("Each item is a pair of outputs; they come from %(systems)s systems and %(items)s inputs.") % {
+            name: figure(each) for name, each in design.items()
+        }
     yield from question["variants"]
     yield question["gold"]["rule"]
     if question["ties"]:

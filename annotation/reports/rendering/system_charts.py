@@ -62,7 +62,7 @@ def scatter(points: list[tuple[str, float, float]], line: tuple[float, float] | 
         axes.annotate(
             shortened(name),
             (place[0], place[1]),
-            (6 * side, -3),
+            (5 * side, 4),
             textcoords="offset points",
             fontsize=8,
             ha="left" if side > 0 else "right",

@@ -26,7 +26,7 @@ from annotation.stats.systems.decision import Outlook, g_interval, outlook
 from annotation.stats.systems.error import Error, Interval, Workload
 from annotation.stats.systems.moments import AnovaRow, Moments, anova, complete_moments, incomplete_moments
 from annotation.stats.systems.planning import Components
-from annotation.stats.systems.ratings import Ratings, descending, distinct_per, means, varies
+from annotation.stats.systems.ratings import Ratings, descending, means, varies
 from annotation.stats.systems.stability import Stability, stability
 
 
@@ -187,8 +187,7 @@ def _with_inference(found: Audit, ratings: Ratings, moments: Moments) -> Audit:
     if variances.unknown:
         return found
 
-    panels = distinct_per(ratings.system, ratings.annotator)
-    comparison = compare(moments.estimates, shape, error, panels, complete=found.design.complete)
+    comparison = compare(moments.estimates, shape, error, annotators.effective, complete=found.design.complete)
 
     def with_intervals(standing: Standing) -> Standing:
         system = standing.system

@@ -173,7 +173,7 @@ def _pairs(estimates: Floats, ranking: tuple[int, ...], covariance: Floats, df: 
 
 def _why_no_winner(verdict: FTest, contenders: int, annotators: int) -> str | None:
     if annotators < FEWEST_ANNOTATORS:
-        return _("No winner is named on the word of fewer than three annotators.")
+        return _("No winner is named on the word of fewer than three annotators who each did a fair share of the work.")
     if verdict.p is None or verdict.p >= SIGNIFICANCE:
         return _("The systems differ no more than another sample of annotators and items could explain.")
     if contenders > 1:

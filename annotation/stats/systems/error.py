@@ -79,6 +79,11 @@ class Workload:
         return cls(*(np.bincount(owner, shares**power).astype(float) for power in (2, 3)))
 
     @property
+    def effective(self) -> Ints:
+        """How many equal clusters each group's are worth, so that a third annotator with one item is not a third."""
+        return np.rint(1 / self.squares).astype(np.int64)
+
+    @property
     def retained(self) -> Floats:
         """The share of the clusters' variance that is left after centring: (n − 1) / n for equal clusters."""
         return (self.squares - 2 * self.cubes + self.squares**2) / self.squares

@@ -13,7 +13,7 @@ from annotation.stats.estimate import Floats, Ints
 from annotation.stats.systems.bias import WinRate, win_rate
 from annotation.stats.systems.comparison import Comparison, compare, contrast_variance, why_too_small
 from annotation.stats.systems.error import Error, Interval, Workload, clustered_error
-from annotation.stats.systems.ratings import count, crossing, descending, distinct_per, indicator, renumber
+from annotation.stats.systems.ratings import count, crossing, descending, indicator, renumber
 
 MOST_STEPS = 100
 TOLERANCE = 1e-9
@@ -89,7 +89,7 @@ def bradley_terry(item: Ints, annotator: Ints, first: Ints, second: Ints, outcom
         error = clustered_error(variances, workloads, systems - 1)
     if error:
         error = _at_least(error, unit * float((outcome != 0.5).mean()))
-        comparison = compare(scores, model_covariance / unit, error, distinct_per(sides, np.tile(annotator, 2)))
+        comparison = compare(scores, model_covariance / unit, error, workloads[1].effective)
     else:
         reason = too_small or _("Too few comparisons overlap to tell systems from annotators and items.")
         comparison = Comparison.undefined(reason, systems)

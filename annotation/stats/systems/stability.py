@@ -10,7 +10,7 @@ from annotation.stats.estimate import Floats, ratio
 from annotation.stats.systems.moments import Moments
 from annotation.stats.systems.ratings import Ratings, descending, distinct_per, levelled, plain
 
-BUSIEST = 30
+BUSIEST, FEWEST_ITEMS = 30, 3
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ def stability(ratings: Ratings, moments: Moments) -> Stability:
         LeftOut(annotator, plain(row), descending(row), bool(changes[annotator]))
         for annotator, row in enumerate(without)
     )
-    busiest = sorted(descending(counts.sum(axis=1))[:BUSIEST])
+    enough = counts.max(axis=1) >= min(FEWEST_ITEMS, np.median(counts.max(axis=1)))
+    busiest = sorted(descending(np.where(enough, counts.sum(axis=1), np.nan))[:BUSIEST])
     concordance = _concordance(levelled(ratio(sums[busiest], counts[busiest]), scale), busiest)
     taus = [pair.tau for pair in concordance if pair.tau is not None]
     return Stability(left_out, int(changes.sum()), concordance, sum(taus) / len(taus) if taus else None)

@@ -7,6 +7,7 @@ from annotation.i18n import gettext as _
 from annotation.reports.claims import length_units
 from annotation.reports.figures import NONE, figure, interval, p_value, percent, significant_digits
 from annotation.reports.sections.base import Chart, Row, Section
+from annotation.stats.systems.planning import SIGNIFICANCE
 
 MOST_ANNOTATORS = 20
 
@@ -19,6 +20,8 @@ def length_sections(found: dict[str, Any]) -> Iterator[Section]:
     unit, trend = {"unit": length_units()[length["unit"]]}, length["trend"]
     points = [(row["system"], length["means"][row["system"]], row["estimate"]) for row in found["leaderboard"]]
     finding = _("Mean length explains %(share)s of the variance between the systems’ means (%(p)s).")
+    if (trend["p"] or 0) >= SIGNIFICANCE:
+        finding += " " + _("With so few systems, that may be chance.")
     heading = _("Mean length (%(unit)s count)") % unit
     line = None if trend["r2"] is None else (trend["intercept"], trend["slope"])
     yield Section(
@@ -101,11 +104,17 @@ def _matched(found: dict[str, Any]) -> Section:
                 "may find some."
             ),
         )
-    first = {"system": rows[0]["system"], "place": places[rows[0]["system"]]}
+    finding = _("At equal length, no system clearly wins more often than it loses.")
+    if ahead := [row for row in rows if row["ci95"] and row["ci95"][0] > 0.5]:
+        finding = _(
+            "At equal length, “%(system)s” is the first that clearly wins more often than it loses. Its place by "
+            "mean rating is %(place)d."
+        )
+    first = {"system": (ahead or rows)[0]["system"], "place": places[(ahead or rows)[0]["system"]]}
     return Section(
         "matched",
         title,
-        _("At equal length, “%(system)s” has the highest win rate. Its place by mean rating is %(place)d.") % first,
+        finding % first,
         Chart("estimates", {"points": points, "measure": _("Win rate"), "mark": 0.5, "is_share": True}),
         (_("System"), _("Win rate"), _("95% interval"), _("Won / tied / lost"), _("Place by mean")),
         [

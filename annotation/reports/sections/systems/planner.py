@@ -34,11 +34,10 @@ def planner(found: dict[str, Any], target: float = TARGET) -> Section:
         "target": figure(target),
     }
     sentences = [
-        _(
-            "G says how well another study of this size would reproduce the ranking. Here it is %(g)s%(bounds)s, or "
-            "optimistically %(observed)s."
-        )
+        _("G says how well another study of this size would reproduce the ranking. Here it is %(g)s%(bounds)s.")
     ]
+    if found["decision_observed"]["g"]["value"] > decision["g"]["value"]:
+        sentences[0] += " " + _("Taking the observed differences for real, it is %(observed)s.")
     if not (components := planning_basis(found)):
         return Section("planner", title, f"{sentences[0] % values} {decision['annotators_for_g80']['why_undefined']}")
     if not decision["components"]["system"]:

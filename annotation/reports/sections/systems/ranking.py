@@ -74,7 +74,7 @@ def _rated(found: dict[str, Any]) -> Section:
     return Section(
         "leaderboard",
         _("Leaderboard"),
-        _letters_note(found),
+        (_("Lower is better.") + " ") * (found["better"] == "lower") + _letters_note(found),
         _board_chart(rows, "estimate", "relative_ci95", mean),
         (_("System"), mean, _("Relative 95% interval"), _("Absolute 95% interval"), _("Group")),
         [
@@ -174,7 +174,7 @@ def _pairs(found: dict[str, Any]) -> Section:
         _("Each pair of systems"),
         finding % {"count": sum(pair["significant"] for pair in pairs), "all": len(pairs)},
         None,
-        (_("Higher"), _("Lower"), _("Difference"), _("95% interval"), "p", _("Holm’s p")),
+        (_("Ahead"), _("Behind"), _("Lead"), _("95% interval"), "p", _("Holm’s p")),
         [
             Row(
                 (
