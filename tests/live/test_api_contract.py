@@ -104,6 +104,9 @@ CHECKS = (
     ""
     ""
     ""
+    ""
+    ""
+    ""
     "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,response_headers_conformance,ignored_auth"
 )
 
