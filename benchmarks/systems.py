@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from annotation.stats.estimate import Floats, Ints
+from annotation.stats.significance import SIGNIFICANCE
 from annotation.stats.systems.audit import Audit, audit
 from annotation.stats.systems.comparison import Comparison, FTest
 from annotation.stats.systems.error import Interval
-from annotation.stats.systems.planning import SIGNIFICANCE
 from annotation.stats.systems.preferences import bradley_terry
 from annotation.stats.systems.ratings import Ratings
 

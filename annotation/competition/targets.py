@@ -5,6 +5,9 @@ from typing import Any, Literal
 
 Kind = Literal["choice", "ranking", "multi-choice", "spans", "number", "year"]
 
+CELEBRITY_TEXT = "celebrity_text"
+"""The hidden field with an author's own posts, which PAN gives for training only."""
+
 Example = dict[str, Any]
 """An item's `id` and shown fields and, under each target's name, its gold: an option's key for a choice and for a
 ranking, a list of keys, a list of `start` and `end` in code points, or a number. A field is a text, or a list of

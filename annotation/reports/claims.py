@@ -5,10 +5,10 @@ from typing import Any
 
 from annotation.i18n import gettext as _
 from annotation.reports.figures import figure, p_value, percent, significant_digits
+from annotation.stats.significance import SIGNIFICANCE
 from annotation.stats.systems.planning import (
     FEWEST_ANNOTATORS,
     MOST_ANNOTATORS,
-    SIGNIFICANCE,
     TARGET,
     Components,
     items_needed,

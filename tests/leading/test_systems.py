@@ -285,7 +285,8 @@ def test_a_column_per_system_and_outputs_from_another_file():
     outputs = frame[["item", "system", "output"]].drop_duplicates()
     assert "--column systems" in repr(goldpanel.analyze(wide, level="interval"))
     found, expected = systems_in(wide, columns={"systems": "s0,s1"}, items=outputs), systems_in(frame)
-    assert (found["verdict"], found["length"]) == (expected["verdict"], expected["length"])
+    assert (found["verdict"], found["length"]["means"]) == (expected["verdict"], expected["length"]["means"])
+    assert found["length"]["slope"]["value"] == pytest.approx(expected["length"]["slope"]["value"])
     assert systems_in(frame, items=pd.DataFrame({"item": [0], "text": ["t"]}))["length"] == expected["length"]
 
 

@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from http.client import HTTPException
 
+import requests
+
 from tests.helpers import NO, YES, texts
 from tests.installation import wait_for
 
@@ -133,3 +135,19 @@ def test_exclusions_and_fits_during_annotation_leave_every_count_right(any_datab
     assert (len(counted), min(counted.values()), max(counted.values()) <= 4) == (80, 2, True)
     assert json.loads(site.run("progress", slug, "--json"))["answers"] == counted.total()
     assert "ERROR" not in site.log
+
+
+def test_a_team_that_sends_eight_runs_at_once_keeps_three(any_database):
+    site = any_database.start()
+    slug = site.study("hate-rationale", [row | {"hateful": "0"} for row in texts(8)])
+    site.run("release", slug, "v1", "--format", "hodi", "--test-share", "1")
+    headers = {"Authorization": f"Token {site.run('task', slug, 'v1', '--add-team', 'eager').strip()}"}
+
+    def send(odd):
+        files = {"file": ("run.tsv", "".join(f"i{number}\t{int(number == odd)}\n" for number in range(8)))}
+        return requests.post(
+            f"{site.url}/api/v1/task/runs/", {"task": "hodi-a"}, files=files, headers=headers
+        ).status_code
+
+    assert Counter(at_once(send, range(8))) == {201: 3, 400: 5}
+    assert len(json.loads(site.run("leaderboard", slug, "v1", "--task", "hodi-a", "--json"))["rows"]) == 3

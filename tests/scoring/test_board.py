@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from annotation.competition.scoring.board import holm
 from annotation.competition.scoring.formats.itamoji import FACES, LABELS
 from annotation.competition.scoring.tasks import TASKS, Key, leaderboard, people_against_systems
 from annotation.competition.targets import Target
 from annotation.errors import InputError
+from annotation.stats.significance import holm
 from tests.scoring.helpers import key_of, run_of, spans
 
 GENERAL = TASKS["general"]

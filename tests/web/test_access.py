@@ -6,12 +6,19 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from annotation.models import Member
 from annotation.work import jobs, queue
-from tests.helpers import NO, answer_next, make_study
+from annotation.work.shared_tasks import boards, runs, teams
+from annotation.work.shared_tasks.choices import Choices
+from annotation.work.shared_tasks.freezing import freeze
+from tests.helpers import NO, answer_next, make_study, texts
 from tests.web.conftest import browser_of, script_of
 
 RANKS = ("annotator", "lead", "owner")
 PUBLIC = {"healthz", "sign-in", "sign-out", "join", "api-schema", "api-docs"}
 NEEDS_RATINGS = {"plan-chart"}  # see test_systems.py
+OF_TEAMS = {  # see shared_tasks/test_taking_part.py
+    *("join-task", "task", "task-data", "task-board", "task-run"),
+    *(f"api-team-{name}" for name in ("task", "data", "runs", "run", "leaderboard")),
+}
 PERSONAL = {"home", "account", "new-study", "tokens"}
 OF_AN_ACCOUNT = {"importing", "api-studies", "api-imports", "api-job", "api-tokens", "api-token"}
 
@@ -49,6 +56,7 @@ IN_STUDY = [
     ("get", "api-export", ["gold", "parquet"], "lead"),
     ("patch", "api-study", [], "owner"),
     *(("post", f"api-{name}", [], "owner") for name in ("items", "answers", "members")),
+    ("patch", "api-member", ["MEMBER"], "lead"),
     ("delete", "api-member", ["MEMBER"], "owner"),
     ("post", "api-member-link", ["MEMBER"], "owner"),
     ("delete", "api-member-link", ["MEMBER"], "owner"),
@@ -59,6 +67,21 @@ IN_STUDY = [
     ("get", "load", ["JOB"], "owner"),
     *((method, name, [], "owner") for method in ("get", "post") for name in ("add-items", "add-answers", "settings")),
 ]
+ON_RELEASE = [
+    *(("get", name, [], "lead") for name in ("releases", "api-releases")),
+    *(("post", name, [], "owner") for name in ("releases", "api-releases")),
+    ("get", "releasing", ["RELEASING"], "lead"),
+    *(("get", f"release{part}", ["v1"], "lead") for part in ("", "-data", "-teams", "-files")),
+    *(("post", f"release{part}", ["v1"], "owner") for part in ("", "-data", "-teams")),
+    *(("get", name, ["v1", "runs", "tex"], "lead") for name in ("release-board", "api-board-file")),
+    *(("get", name, ["v1", "RUN"], "lead") for name in ("release-run", "api-run")),
+    ("post", "release-run", ["v1", "RUN"], "owner"),
+    ("delete", "api-run", ["v1", "RUN"], "owner"),
+    *(("get", f"api-{name}", ["v1"], "lead") for name in ("release", "release-files", "leaderboard", "teams", "runs")),
+    *((method, "api-release", ["v1"], "owner") for method in ("patch", "delete")),
+    *(("post", name, ["v1"], "owner") for name in ("api-baselines", "api-teams")),
+    *((method, "api-team", ["v1", "TEAM"], "owner") for method in ("post", "delete")),
+]
 ON_ASSIGNMENT = [("put", "api-submit"), ("post", "api-skip"), ("post", "api-flag")]
 
 
@@ -68,8 +91,9 @@ def route_names(patterns):
 
 
 def test_no_route_goes_untested():
-    tested = PUBLIC | NEEDS_RATINGS | PERSONAL | OF_AN_ACCOUNT | {route[1] for route in IN_STUDY + ON_ASSIGNMENT}
-    assert set(route_names(get_resolver().url_patterns)) == tested
+    tested = PUBLIC | NEEDS_RATINGS | PERSONAL | OF_AN_ACCOUNT | OF_TEAMS
+    listed = {route[1] for route in IN_STUDY + ON_RELEASE + ON_ASSIGNMENT}
+    assert set(route_names(get_resolver().url_patterns)) == tested | listed
 
 
 @pytest.fixture
@@ -98,6 +122,23 @@ def test_routes_in_a_study(study, method, name, arguments, least):
         assert (stranger.status_code, foreign_token.status_code) == (401, 404)
     else:
         assert stranger.url == foreign_token.url == f"/sign-in/?next={url}"
+
+
+@pytest.mark.parametrize(("method", "name", "arguments", "least"), ON_RELEASE)
+def test_routes_of_a_release(method, name, arguments, least):
+    study = make_study(items=[row | {"hateful": "0"} for row in texts(10)])
+    release = freeze(study, Choices("v1"))
+    team, key = teams.add_team(release, "team")
+    study.placeholders = {
+        "RELEASING": jobs.start_release(study, Choices("v2")).pk,
+        "RUN": runs.run_baseline(release, "general", "majority").pk,
+        "TEAM": team.pk,
+    }
+    boards.current_boards(release, "general")
+    url = reverse(name, args=[study.slug, *(study.placeholders.get(each, each) for each in arguments)])
+    as_team = getattr(Client(headers={"Authorization": f"Token {key}"}), method)(url)
+    assert as_team.status_code == (401 if name.startswith("api-") else 302)
+    test_routes_in_a_study(study, method, name, arguments, least)
 
 
 @pytest.mark.parametrize(("method", "name"), ON_ASSIGNMENT)

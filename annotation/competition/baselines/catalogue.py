@@ -7,11 +7,10 @@ from typing import Any
 
 from annotation.competition.baselines import chance
 from annotation.competition.baselines.job import Columns, Examples, Job
-from annotation.competition.targets import Example, Predictions, Target
+from annotation.competition.targets import CELEBRITY_TEXT, Example, Predictions, Target
 from annotation.errors import InputError
 from annotation.i18n import gettext as _
 
-CELEBRITY_FIELD = "celebrity_text"
 TFIDF_NGRAMS, PAN_NGRAMS = 50_000, 10_000
 
 
@@ -179,7 +178,7 @@ class FollowerNgrams(FeedNgrams):
         )
 
     def _inputs(self, fields: Sequence[str]) -> Sequence[str]:
-        return [field for field in fields if field != CELEBRITY_FIELD]
+        return [field for field in fields if field != CELEBRITY_TEXT]
 
 
 class CelebrityNgrams(FeedNgrams):
@@ -192,10 +191,10 @@ class CelebrityNgrams(FeedNgrams):
         return _("Learns from the 10,000 commonest words and word pairs in authors’ own posts; spans get the majority.")
 
     def fits(self, targets: Sequence[Target], sample: Example) -> bool:
-        return any(target.kind != "spans" for target in targets) and isinstance(sample.get(CELEBRITY_FIELD), list)
+        return any(target.kind != "spans" for target in targets) and isinstance(sample.get(CELEBRITY_TEXT), list)
 
     def _inputs(self, fields: Sequence[str]) -> Sequence[str]:
-        return [CELEBRITY_FIELD]
+        return [CELEBRITY_TEXT]
 
 
 def _field_values(targets: Sequence[Target], sample: Example) -> list[Any]:

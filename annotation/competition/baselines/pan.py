@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from annotation.competition.baselines.catalogue import BASELINES, CELEBRITY_FIELD
-from annotation.competition.targets import Example, Target
+from annotation.competition.baselines.catalogue import BASELINES
+from annotation.competition.targets import CELEBRITY_TEXT, Example, Target
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats.cells import as_name, as_number, same_name
 from annotation.formats.columns import Names
@@ -13,7 +13,7 @@ from annotation.formats.reading.grid import Row
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
 
-FEEDS = {"follower": "text", "celebrity": CELEBRITY_FIELD}
+FEEDS = {"follower": "text", "celebrity": CELEBRITY_TEXT}
 """The field under which each kind of feed reaches its baseline."""
 LABELS_FILE = "labels.ndjson"
 TARGETS = (Target("occupation", "choice"), Target("gender", "choice"), Target("birthyear", "year"))

@@ -14,8 +14,8 @@ from annotation.competition.scoring.rules import Rules
 from annotation.competition.targets import Predictions
 from annotation.stats.bootstrap import MOST_PATTERNS, SEED, drawn_equally, percentile_interval
 from annotation.stats.estimate import Floats, Ints
+from annotation.stats.significance import SIGNIFICANCE, holm
 
-SIGNIFICANCE = 0.05
 DIGITS = 12
 """Scores that agree this far are equal."""
 
@@ -109,13 +109,6 @@ def _against_best(best: _Contender, contenders: Sequence[_Contender]) -> dict[_C
             raw[each] = float(np.mean(strays >= abs(difference) - 10**-DIGITS))
     # Runs on time are corrected among themselves, so that a late one cannot change their marks.
     return holm(raw) | holm({each: p_value for each, p_value in raw.items() if not each.late})
-
-
-def holm(p_values: Mapping[Any, float]) -> dict[Any, float]:
-    corrected, highest = {}, 0.0
-    for place, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
-        corrected[name] = highest = min(1.0, max(highest, (len(p_values) - place) * p_values[name]))
-    return corrected
 
 
 def _best_by_label(rows: Sequence[Row], target: str) -> list[BestLabel]:

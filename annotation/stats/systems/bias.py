@@ -8,9 +8,9 @@ from scipy.special import betainc, stdtrit
 
 from annotation.i18n import gettext as _
 from annotation.stats.estimate import Estimate, Floats, Ints, ratio
+from annotation.stats.significance import SIGNIFICANCE
 from annotation.stats.systems.effects import Effects
 from annotation.stats.systems.error import Interval, ratio_error, share_interval
-from annotation.stats.systems.planning import SIGNIFICANCE
 from annotation.stats.systems.ratings import (
     ROUNDING,
     Ratings,

@@ -11,8 +11,9 @@ from scipy.special import fdtrc, stdtr
 
 from annotation.i18n import gettext as _
 from annotation.stats.estimate import Floats, Ints
+from annotation.stats.significance import SIGNIFICANCE, holm
 from annotation.stats.systems.error import FEW_DF, Error, Interval, critical_t, satterthwaite
-from annotation.stats.systems.planning import FEWEST_ANNOTATORS, SIGNIFICANCE
+from annotation.stats.systems.planning import FEWEST_ANNOTATORS
 from annotation.stats.systems.ratings import ROUNDING, crossing, descending, means, per_level
 
 FEW_DF_IF_COMPLETE = 4
@@ -130,12 +131,8 @@ def compare(estimates: Floats, shape: Floats, error: Error, annotators: Ints, *,
     return Comparison(verdict, pairs, _letters(alike, ranking), contenders, None if reason else ranking[0], reason)
 
 
-def holm(p: Floats) -> Floats:
-    """Holm (1979): the i-th smallest of m values times m − i + 1, never below an earlier one."""
-    order = np.argsort(p)
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1)
+def _corrected(p: Floats) -> Floats:
+    return np.array([*holm(dict(enumerate(p))).values()])
 
 
 def count_pairs(unit: Ints, system: Ints, values: Floats) -> PairCount:
@@ -156,7 +153,7 @@ def count_pairs(unit: Ints, system: Ints, values: Floats) -> PairCount:
         return PairCount(0, None, None, _("No two systems were rated together often enough, and with any variation."))
     n, total, spread = n[testable], total[testable], spread[testable]
     p = 2 * stdtr(n - 1, -np.abs(total) / np.sqrt(n * spread / (n - 1)))
-    return PairCount(len(p), int((p < SIGNIFICANCE).sum()), int((holm(p) < SIGNIFICANCE).sum()))
+    return PairCount(len(p), int((p < SIGNIFICANCE).sum()), int((_corrected(p) < SIGNIFICANCE).sum()))
 
 
 def _pairs(estimates: Floats, ranking: tuple[int, ...], covariance: Floats, df: float) -> tuple[Pair, ...]:
@@ -164,7 +161,7 @@ def _pairs(estimates: Floats, ranking: tuple[int, ...], covariance: Floats, df: 
     differences = estimates[higher] - estimates[lower]
     errors = np.sqrt(covariance[higher, higher] + covariance[lower, lower] - 2 * covariance[higher, lower])
     p = 2 * stdtr(df, -np.abs(differences) / errors)
-    columns = (higher, lower, differences, critical_t(df) * errors, p, holm(p))
+    columns = (higher, lower, differences, critical_t(df) * errors, p, _corrected(p))
     return tuple(
         Pair(high, low, difference, (difference - margin, difference + margin), raw, adjusted, adjusted < SIGNIFICANCE)
         for high, low, difference, margin, raw, adjusted in zip(*(column.tolist() for column in columns), strict=True)

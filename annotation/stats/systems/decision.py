@@ -7,9 +7,9 @@ from scipy.special import fdtri
 
 from annotation.i18n import gettext as _
 from annotation.stats.estimate import Estimate
+from annotation.stats.significance import SIGNIFICANCE
 from annotation.stats.systems.error import Interval
 from annotation.stats.systems.planning import (
-    SIGNIFICANCE,
     TARGET,
     Components,
     annotators_needed,

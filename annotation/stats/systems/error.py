@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtri, stdtrit
 
 from annotation.stats.estimate import Floats, Ints, ratio
-from annotation.stats.systems.planning import SIGNIFICANCE
+from annotation.stats.significance import SIGNIFICANCE
 from annotation.stats.systems.ratings import count, crossing, per_level
 
 FEW_DF = 10

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-SIGNIFICANCE, TARGET = 0.05, 0.8
+TARGET = 0.8
 FEWEST_ANNOTATORS = 3
 """A smaller panel never names a winner."""
 MOST_ANNOTATORS = 1000

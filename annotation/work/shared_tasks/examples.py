@@ -7,8 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotation.competition.scoring.formats.base import CELEBRITY_TEXT
-from annotation.competition.targets import Example
+from annotation.competition.targets import CELEBRITY_TEXT, Example
 from annotation.errors import InputError, quote
 from annotation.formats.cells import is_blank
 from annotation.models import Study

@@ -18,8 +18,6 @@ from annotation.formats.reading.grid import Row, Rows
 from annotation.formats.table import Table
 from annotation.i18n import gettext as _
 
-CELEBRITY_TEXT = "celebrity_text"
-
 Examples = Callable[[], Iterator[Example]]
 Files = dict[str, Iterator[bytes]]
 

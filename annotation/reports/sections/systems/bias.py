@@ -7,7 +7,7 @@ from annotation.i18n import gettext as _
 from annotation.reports.claims import length_units
 from annotation.reports.figures import NONE, figure, interval, p_value, percent, significant_digits
 from annotation.reports.sections.base import Chart, Row, Section
-from annotation.stats.systems.planning import SIGNIFICANCE
+from annotation.stats.significance import SIGNIFICANCE
 
 MOST_ANNOTATORS = 20
 

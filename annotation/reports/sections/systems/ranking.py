@@ -6,7 +6,7 @@ from typing import Any
 from annotation.i18n import gettext as _
 from annotation.reports.figures import NONE, f_test, figure, interval, p_value, percent
 from annotation.reports.sections.base import Chart, Row, Section
-from annotation.stats.systems.planning import SIGNIFICANCE
+from annotation.stats.significance import SIGNIFICANCE
 
 
 def ranking_sections(found: dict[str, Any]) -> Iterator[Section]:
