@@ -57,3 +57,13 @@ def page(request: Request, groups: Iterable[tuple[int, Iterable[Any]]], limit: i
         results += entries
         last = cursor
     return Response({"results": results, "next": None})
+
+
+def paged(request: Request, rows: Any, entry: Any) -> Response:
+    """A page of a queryset, in the order of its keys."""
+    query = checked(Paging, request.query_params)
+    return page(
+        request,
+        ((row.pk, [entry(row)]) for row in rows.filter(pk__gt=query["cursor"]).order_by("pk")[: query["limit"] + 1]),
+        query["limit"],
+    )

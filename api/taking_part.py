@@ -18,7 +18,7 @@ from annotation.site.responses import attachment
 from annotation.work import jobs
 from annotation.work.shared_tasks import boards, frozen, runs
 from api.authentication import TeamAuthentication
-from api.base import Shape, checked, described
+from api.base import Paging, Shape, checked, described, page_of, paged
 from api.organizing.jobs import job_reply
 
 TOPIC = "taking part"
@@ -110,17 +110,17 @@ class Data(TeamView):
 class OwnRuns(TeamView):
     parser_classes = [MultiPartParser]
 
-    @described(TOPIC, operation_id="list_runs", responses={200: RunState(many=True)})
+    @described(TOPIC, operation_id="list_runs", parameters=[Paging], responses={200: page_of("Run", RunState())})
     def get(self, request: Request) -> Response:
         """The team's runs."""
-        return Response(RunState(runs.runs_of(team_of(request)), many=True).data)
+        return paged(request, runs.runs_of(team_of(request)), lambda run: RunState(run).data)
 
     @described(TOPIC, operation_id="submit_run", request=NewRun, responses={201: RunState(many=True)})
     def post(self, request: Request) -> Response:
         """Checks the file at once, and stores its runs. A refusal costs nothing. Safe to repeat."""
         given = checked(NewRun, request.data)
         stored = runs.submit_upload(team_of(request), given.get("task"), given["file"].name, given["file"].chunks())
-        return Response(RunState(stored, many=True).data, status=201)
+        return Response(RunState([each.run for each in stored], many=True).data, status=201)
 
 
 class OwnRun(TeamView):

@@ -16,6 +16,7 @@ from benchmarks.commands import measure_annotating_during_loads, measure_command
 from benchmarks.cycles import Figures, measure_cycles  # noqa: E402
 from benchmarks.pages import measure_annotating, measure_leading  # noqa: E402
 from benchmarks.reports import measure_intervals, measure_replays, measure_reports  # noqa: E402
+from benchmarks.shared_tasks import measure_shared_tasks  # noqa: E402
 from tests.installation import Installation  # noqa: E402
 
 
@@ -46,6 +47,7 @@ PARTS: dict[str, Callable[[Any], Figures]] = {
     "million": measure_million,
     "reports": measure_reports,
     "intervals": measure_intervals,
+    "tasks": measure_shared_tasks,
     "replay": measure_replays,
 }
 

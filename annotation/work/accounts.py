@@ -27,7 +27,10 @@ def owner_account() -> User:
     with sql.writing():
         if not (owner := User.objects.filter(is_superuser=True).order_by("pk").first()):
             owner = User.objects.create_superuser(f"owner-{random_id()}", first_name="Owner")
-            links.revoke(Link.Purpose.FIRST_OWNER)
+            # The link that `serve` printed now leads into this account.
+            Link.objects.filter(purpose=Link.Purpose.FIRST_OWNER, used=False).update(
+                purpose=Link.Purpose.RECOVERY, user=owner
+            )
             _adopt_studies(owner, every=True)
     return owner
 

@@ -19,7 +19,7 @@ from annotation.work import jobs
 from annotation.work.shared_tasks import boards, frozen, rules, runs, teams
 from annotation.work.shared_tasks.choices import FORMATS, SOURCES, Choices
 from api.authentication import lead_in_study, owner_in_study
-from api.base import Paging, Shape, checked, described, page, page_of
+from api.base import Paging, Shape, checked, described, page_of, paged
 from api.organizing.jobs import JobState, job_reply
 from api.taking_part import Boards, InTask, RunState, TaskState, board_reply, task_state
 
@@ -102,15 +102,6 @@ def _release(member: Member, name: str) -> Release:
     return frozen.releases_of(member.study).get(name=name)
 
 
-def _paged(request: Request, rows: Any, entry: Any) -> Response:
-    query = checked(Paging, request.query_params)
-    return page(
-        request,
-        ((row.pk, [entry(row)]) for row in rows.filter(pk__gt=query["cursor"]).order_by("pk")[: query["limit"] + 1]),
-        query["limit"],
-    )
-
-
 class Releases(APIView):
     @described(
         TOPIC, operation_id="list_releases", parameters=[Paging], responses={200: page_of("Release", ReleaseState())}
@@ -118,7 +109,7 @@ class Releases(APIView):
     def get(self, request: Request, slug: str) -> Response:
         """The study's releases."""
         member = lead_in_study(request, slug)
-        return _paged(request, frozen.releases_of(member.study), lambda release: _state(member, release))
+        return paged(request, frozen.releases_of(member.study), lambda release: _state(member, release))
 
     @described(TOPIC, operation_id="create_release", request=NewRelease, responses={202: JobState})
     def post(self, request: Request, slug: str) -> Response:
@@ -212,7 +203,7 @@ class Teams(APIView):
     @described(TOPIC, operation_id="list_teams", parameters=[Paging], responses={200: page_of("Team", TeamState())})
     def get(self, request: Request, slug: str, name: str) -> Response:
         """The teams that have joined."""
-        return _paged(request, _release(lead_in_study(request, slug), name).team_set, lambda team: TeamState(team).data)
+        return paged(request, _release(lead_in_study(request, slug), name).team_set, lambda team: TeamState(team).data)
 
     @described(TOPIC, operation_id="add_team", request=NewTeam, responses={201: TeamKey})
     def post(self, request: Request, slug: str, name: str) -> Response:
@@ -244,7 +235,7 @@ class Runs(APIView):
     def get(self, request: Request, slug: str, name: str) -> Response:
         """Every run."""
         found = runs.runs_of(_release(lead_in_study(request, slug), name)).select_related("team")
-        return _paged(request, found, lambda run: TeamsRun(run).data)
+        return paged(request, found, lambda run: TeamsRun(run).data)
 
 
 class OneRun(APIView):

@@ -129,7 +129,7 @@ def test_hodi_runs_as_people_save_them(content, write):
 def test_a_refusal_lists_every_problem_with_its_line(write):
     path = write("run.tsv", "000\t0\n000\t1\n999\t1\n001\tyes\n002\t\n")
     assert refusal("hodi-a", path, EXAMPLES[:4]).splitlines() == [
-        'run.tsv, line 2: The id "000" is repeated. It was first at 1.',
+        'run.tsv, line 2: The id "000" is repeated. It is also in line 1.',
         'run.tsv, line 3: The id "999" is not in the test set.',
         'run.tsv, line 4: "yes" is not a label.',
         'run.tsv, line 5: There is no value for "rude".',

@@ -3,6 +3,7 @@ import json
 import pytest
 from django.core.management import call_command
 
+from annotation.work.shared_tasks import boards
 from annotation.work.shared_tasks.choices import Choices
 from annotation.work.shared_tasks.freezing import freeze
 from tests.helpers import add_answers, make_study, texts
@@ -45,3 +46,11 @@ def test_panels_from_two_studies_are_scored_on_the_items_they_share(capsys):
     )
     call_command("exclude", "faces", "ben")
     assert accuracies()["Crowd", "panel"] == pytest.approx((1 + 1 / 2 + 1 / 2 + 1) / 4)
+
+
+def test_a_short_ranking_gains_nothing_where_gold_has_few_labels():
+    corpus = make_study("emoji-25", [row | {"truth": "winking_face"} for row in texts(1)])
+    release = freeze(corpus, Choices("v1", "itamoji", test_share=1))
+    add_answers(corpus, [{"item": "i0", "annotator": "anna", "emoji": ["sun", "rose", THINK]}])
+    rows = boards.current_boards(release, "itamoji")["people"]["rows"]
+    assert [row["scores"]["metrics"]["coverage_error"] for row in rows] == [(4 + 25) / 2] * 2

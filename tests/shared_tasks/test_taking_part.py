@@ -1,7 +1,10 @@
+import io
 import time
+import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.test import Client
 from sklearn.metrics import f1_score
 
@@ -37,7 +40,7 @@ def test_refusals_and_repeats_cost_nothing_and_the_limit_holds(release):
 
     replies = [send(team, run_of(release, wrong)) for wrong in (0, 1, 1, 2, 3, 2)]
     assert [reply.status_code for reply in replies] == [201, 201, 201, 201, 400, 201]
-    assert len(team.get(RUNS).json()) == 3
+    assert len({run["name"] for run in team.get(RUNS).json()["results"]}) == 3
     withdrawal = f"{RUNS}{replies[0].json()[0]['id']}/"
     assert [client.delete(withdrawal).status_code for client in (team_script(release, "Beta"), team)] == [404, 204]
     assert send(team, run_of(release, 3)).status_code == 201
@@ -114,3 +117,28 @@ def test_names_stay_text(release):
         assert ("&lt;b&gt;A" in text, "<b>A" in text or "<i>r" in text or "<u>" in text) == (True, False)
     latex = b"".join(browser.get(page + "boards/runs.tex").streaming_content).decode()
     assert (r"A\&" in latex, r"\input{" in latex) == (True, False)
+
+
+def test_a_zip_gives_runs_to_both_subtasks_or_to_neither(release):
+    team = team_script(release)
+
+    def send_zip(rationale):
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            archive.writestr("t.A.run1", run_of(release))
+            archive.writestr(
+                "t.B.run1", "".join(f"{each['id']}\t{rationale}\n" for each in frozen.examples(release, "test"))
+            )
+        return team.post(RUNS, {"task": "hodi-a", "file": SimpleUploadedFile("runs.zip", content.getvalue())})
+
+    assert (send_zip("[999]").status_code, release.run_set.count()) == (400, 0)
+    assert [run["task"] for run in send_zip("[0]").json()] == ["hodi-a", "hodi-b"]
+
+
+def test_a_late_run_sent_again_within_a_longer_window_is_official(release):
+    team = team_script(release)
+    call_command("task", "study", "v1", "--closes", "2020-01-01")
+    assert send(team, run_of(release)).json()[0]["late"]
+    for closes in (time.strftime("%Y-%m-%d", time.gmtime(time.time() + 60)), "none"):
+        call_command("task", "study", "v1", "--closes", closes)
+        send(team, run_of(release))
+        assert [run.late for run in release.run_set.all()] == [False]

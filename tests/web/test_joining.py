@@ -96,6 +96,14 @@ def test_the_first_owner_gets_the_studies_made_by_command(client):
     assert Client().post(link, ACCOUNT | {"username": "eve"}).status_code == 410
 
 
+def test_the_first_link_outlives_a_token_made_by_command(client):
+    link = path_of(accounts.first_owner_link())
+    owner = accounts.owner_account()
+    client.post(link, ACCOUNT)
+    assert client.session["_auth_user_id"] == str(owner.pk)
+    assert Client().post("/sign-in/", ACCOUNT).status_code == 302
+
+
 def test_recovery_sets_a_password_ends_other_sessions_and_lifts_a_lockout(client):
     client.post(path_of(accounts.first_owner_link()), ACCOUNT)
     guesses = [Client().post("/sign-in/", ACCOUNT | {"password": "guess"}).status_code for _ in range(10)]

@@ -1,8 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db.models import Q
+
 from annotation.management.base import StudyCommand
-from annotation.models import Study
+from annotation.models import Member, Study
 from annotation.work import members
 
 
@@ -15,5 +17,9 @@ class Command(StudyCommand):
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
         named = [members.find_member(study, name) for name in options["names"]]
-        count = members.put_in_panel(study, named or study.member_set.filter(panel=""), options["panel"])
+        count = members.put_in_panel(
+            study,
+            named or study.member_set.filter(Q(role=Member.Role.ANNOTATOR) | Q(answered__gt=0), panel=""),
+            options["panel"],
+        )
         self.say(f"Members put in {options['panel']}: {count}.")

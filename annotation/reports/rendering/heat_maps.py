@@ -23,7 +23,10 @@ def confusion(rows: list[str], shares: list[list[float]]) -> Axes:
     table = np.array(shares, float)
     axes = _named_grid(rows, footer=0.05)
     axes.pcolormesh(table, cmap=SHARES, vmin=0, vmax=1)
-    _write_in(axes, np.where(table < 0.005, np.nan, table), percent)
+    if len(rows) <= MOST_WITH_FIGURES:
+        _write_in(axes, np.where(table < 0.005, np.nan, table), percent)
+    else:  # room for two digits, and only the larger shares
+        _write_in(axes, np.where(table < 0.05, np.nan, 100 * table), lambda share: figure(share, 0))
     return axes
 
 
@@ -34,7 +37,8 @@ def pairs(rows: list[str], cells: list[tuple[int, int, float, int]], measure: st
     if len(rows) <= MOST_NAMED:
         axes = _named_grid(rows, footer=LEGEND_INCHES)
         drawn: Any = axes.pcolormesh(table, cmap=AGREEMENT, vmin=-1, vmax=1)
-        _write_in(axes, table, figure)
+        if len(rows) <= MOST_WITH_FIGURES:
+            _write_in(axes, table, figure)
     else:  # the square fills the width, so that the page can tell which pair is pointed at
         axes = plain_axes(2 * WIDTH_INCHES, 2 * WIDTH_INCHES, bottom=LEGEND_INCHES, right=0)
         drawn = axes.imshow(table, cmap=AGREEMENT, vmin=-1, vmax=1, interpolation="none", aspect="auto")
@@ -68,7 +72,7 @@ def _named_grid(names: list[str], *, footer: float) -> Axes:
 
 
 def _write_in(axes: Axes, table: Any, spell: Any) -> None:
-    for (row, column), value in np.ndenumerate(table) if len(table) <= MOST_WITH_FIGURES else ():
+    for (row, column), value in np.ndenumerate(table):
         if not np.isnan(value):
             font = 9 if len(table) <= 6 else 7.5
             axes.text(column + 0.5, row + 0.5, spell(float(value)), ha="center", va="center_baseline", fontsize=font)

@@ -72,7 +72,7 @@ def best_label_sections(board: dict[str, Any], labels: dict[str, dict[str, str]]
         if found:
             yield Section(
                 f"best-{target}",
-                _("The best F1 on each label of %(name)s") % {"name": target},
+                _("The best F1 by label: %(name)s") % {"name": target},
                 columns=(_("Label"), _("F1"), _("Run"), _("Test items")),
                 rows=[
                     Row(
@@ -95,7 +95,7 @@ def run_sections(scores: dict[str, Any], labels: dict[str, dict[str, str]]) -> I
         if found["labels"]:
             yield Section(
                 f"labels-{target}",
-                _("Each label of %(name)s") % {"name": target},
+                _("Scores by label: %(name)s") % {"name": target},
                 columns=(_("Label"), _("Precision"), _("Recall"), _("F1"), _("Test items")),
                 rows=[
                     Row(
@@ -129,5 +129,8 @@ def run_sections(scores: dict[str, Any], labels: dict[str, dict[str, str]]) -> I
                     if count
                 ],
                 text_columns=frozenset({0, 1}),
-                note=_("In the chart, a row is a true label. The table has the commonest mistakes."),
+                note=_(
+                    "In the chart, a row shows what share of a true label went to each label, in percent. The table "
+                    "has the commonest mistakes."
+                ),
             )

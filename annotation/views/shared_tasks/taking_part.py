@@ -9,7 +9,6 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from annotation.competition.scoring.tasks import TASKS
 from annotation.errors import InputError
@@ -103,12 +102,8 @@ def _act(request: HttpRequest, release: Release, team: Team | None, task: str) -
             if str(run.pk) == request.POST["withdraw"]:
                 runs.withdraw(run)
     elif file := request.FILES.get("file"):
-        count = len(runs.submit_upload(team, task, file.name or "run", file.chunks()))
-        messages.success(
-            request,
-            ngettext("Your run is valid, and is stored.", "Your %(count)d runs are valid, and are stored.", count)
-            % {"count": count},
-        )
+        receipts = runs.submit_upload(team, task, file.name or "run", file.chunks())
+        messages.success(request, " ".join(map(str, receipts)))
     else:
         raise InputError(_("Choose a file."))
     return redirect(request.get_full_path())

@@ -99,7 +99,7 @@ def _description(gathering: Gathering, spool: sqlite3.Connection) -> dict[str, A
     sources, methods = gathering.sources, []
     if sources["truth"]:
         methods.append(
-            _("The labels of %(count)s items were given with the data, and not by these annotators.")
+            _("The labels of %(count)s items came with the data, and were not annotated here.")
             % {"count": f"{sources['truth']:,}"}
         )
     if report and sources["answers"]:

@@ -23,7 +23,7 @@ def panels_of(release: Release, key: Key) -> dict[str, dict[str, dict[str, dict[
     """By panel, item id, annotator and target. Items of another study are matched by id."""
     panels: Any = defaultdict(lambda: defaultdict(dict))
     for study in studies_of(release):
-        questions, members = _questions(study, key.targets), study.member_set.filter(answered__gt=0).in_bulk()
+        questions, members = matching_questions(study, key.targets), study.member_set.filter(answered__gt=0).in_bulk()
         names = {pk: _panel_name(member, study, release) for pk, member in members.items()}
         for item in stored_items(study, only_answered=True) if questions and members else ():
             for each in item.answers if item.key in key.ids and not item.withdrawn else ():
@@ -36,7 +36,7 @@ def panels_of(release: Release, key: Key) -> dict[str, dict[str, dict[str, dict[
     return {name: dict(panel) for name, panel in sorted(panels.items())}
 
 
-def _questions(study: Study, targets: Sequence[Target]) -> dict[Target, str]:
+def matching_questions(study: Study, targets: Sequence[Target]) -> dict[Target, str]:
     """For every target or for none: the study's question of its kind and labels, preferably of its name."""
     found = {}
     for target in targets:

@@ -7,17 +7,23 @@ from typing import Any
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from annotation.errors import InputError
+from annotation.errors import InputError, quote
 from annotation.models import Release, Study
 from annotation.models.shared_task import join_secret
 from annotation.models.study import locked_study
 from annotation.site.address import base_url
+from annotation.work.shared_tasks.frozen import targets_of
+from annotation.work.shared_tasks.panels import matching_questions
 
 MOST_RUNS = 100
 
 
 def change_rules(release: Release, *, panel_studies: Sequence[Study] | None = None, **changes: Any) -> Release:
     """Runs keep the standing that they had when they came in."""
+    for study in panel_studies or ():
+        if not any(matching_questions(study, targets_of(release, task)) for task in release.tasks):
+            message = _("The study %(name)s does not ask this release’s questions, with the same labels.")
+            raise InputError(message % {"name": quote(study.title)})
     with locked_study(release.study_id):
         release.refresh_from_db()
         for name, value in changes.items():

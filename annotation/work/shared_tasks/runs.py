@@ -6,8 +6,9 @@ import time
 import zlib
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 from django.db.models import QuerySet
@@ -27,7 +28,21 @@ from annotation.work.shared_tasks.frozen import examples, key_of, table_of, targ
 LARGEST_RUN = 200_000_000
 
 
-def submit_upload(team: Team, task: str | None, file: str, content: Iterable[bytes]) -> list[Run]:
+class Receipt(NamedTuple):
+    run: Run
+    is_repeat: bool
+
+    def __str__(self) -> str:
+        if self.is_repeat:
+            message = _("These predictions are already stored, as %(name)s.")
+        elif self.run.late:
+            message = _("%(name)s is valid, and is stored. It is late and unofficial.")
+        else:
+            message = _("%(name)s is valid, and is stored.")
+        return message % {"name": self.run.name}
+
+
+def submit_upload(team: Team, task: str | None, file: str, content: Iterable[bytes]) -> list[Receipt]:
     arrived = time.time()
     with tempfile.NamedTemporaryFile() as stored:
         stored.writelines(content)
@@ -35,38 +50,47 @@ def submit_upload(team: Team, task: str | None, file: str, content: Iterable[byt
         return submit(team, task, Table(Path(stored.name), file), at=arrived)
 
 
-def submit(team: Team, task: str | None, table: Table, *, at: float | None = None, on_time: bool = False) -> list[Run]:
+def submit(
+    team: Team, task: str | None, table: Table, *, at: float | None = None, on_time: bool = False
+) -> list[Receipt]:
     """All of the file's runs or none. A refusal costs nothing, and nor does sending the same run again.
 
     With `on_time`, an organizer vouches for a run that reached them some other way.
     """
-    release, task, at = team.release, task_of(team.release, task), at or time.time()
+    release, at = team.release, at or time.time()
     if not (release.has_opened or on_time):
         raise InputError(_("The evaluation window has not opened yet."))
     with table:
+        tasks = [each for each in release.tasks if TASKS[each].is_named_in(table)] or [task_of(release, task)]
         read = [
-            (name, _packed(predictions)) for name, predictions in TASKS[task].read_runs(table, key_of(release, task))
+            Run(release=release, task=each, team=team, name=_run_name(name), submitted_at=at, **_packed(predictions))
+            for each in tasks
+            for name, predictions in TASKS[each].read_runs(table, key_of(release, each))
         ]
     with locked_study(release.study_id):
         release.refresh_from_db()
         late = not on_time and (release.published or (release.closes_at is not None and at > release.closes_at))
-        own = runs_of(team).filter(task=task)
-        stored = [
-            own.filter(digest=packed["digest"]).first()
-            or Run.objects.create(
-                release=release, task=task, team=team, name=_run_name(name), late=late, submitted_at=at, **packed
-            )
-            for name, packed in read
-        ]
-        if own.filter(late=late).count() > max(release.max_runs, own.filter(late=late, submitted_at__lt=at).count()):
-            message = (
-                _("A team may send %(limit)d unofficial runs, and this would be more.")
-                if late
-                else _("A team may send %(limit)d runs, and this would be more. Withdraw one first.")
-            )
-            raise InputError(message % {"limit": release.max_runs})
-        release.mark_changed()
-    return stored
+        return [_store(run, late) for run in read]
+
+
+def _store(run: Run, late: bool) -> Receipt:
+    own = runs_of(run.release).filter(team=run.team, task=run.task)
+    if earlier := own.filter(digest=run.digest).first():
+        if late or not earlier.late:
+            return Receipt(earlier, is_repeat=True)
+        earlier.delete()  # it was late, and now it is in time
+    if own.filter(late=late).count() >= run.release.max_runs:
+        message = (
+            _("A team may send %(limit)d unofficial runs, and this would be more.")
+            if late
+            else _("A team may send %(limit)d runs, and this would be more. Withdraw one first.")
+        )
+        raise InputError(message % {"limit": run.release.max_runs})
+    taken, names = {*own.values_list("name", flat=True)}, (f"{run.name} ({number})" for number in count(2))
+    run.name, run.late = next(name for name in chain([run.name], names) if name not in taken), late
+    run.save()
+    run.release.mark_changed()
+    return Receipt(run, is_repeat=False)
 
 
 def withdraw(run: Run, *, by_organizer: bool = False) -> None:
@@ -102,9 +126,14 @@ def offered_baselines(release: Release, task: str) -> dict[str, Baseline]:
 
 def check_baseline(release: Release, task: str, name: str) -> Baseline:
     if name not in (offered := offered_baselines(release, task)):
-        message = _("The baseline %(name)s does not fit this release. Those that do: %(valid)s.")
+        message = _("The baseline %(name)s does not fit %(task)s on this release. Those that do: %(valid)s.")
         raise InputError(
-            message % {"name": quote(name), "valid": quote_all(offered) or _("none, as it has no training items")}
+            message
+            % {
+                "name": quote(name),
+                "task": quote(task),
+                "valid": quote_all(offered) or _("none, as it has no training items"),
+            }
         )
     if reason := offered[name].why_unavailable():
         raise InputError(reason)

@@ -18,6 +18,8 @@ def add_team(release: Release, name: str) -> tuple[Team, str]:
     name, key = as_name(name, _("name")), _new_key()
     if len(name) > LONGEST_NAME:
         raise InputError(_("A team’s name can have up to %(limit)d characters.") % {"limit": LONGEST_NAME})
+    if same_name(name) == same_name(_("Baseline")):
+        raise InputError(_("That name is kept for the organizers’ baselines."))
     with locked_study(release.study_id):
         taken = _by_name(release)
         if same_name(name) in taken:
@@ -49,7 +51,7 @@ def team_with_key(key: str) -> Team | None:
 def find_team(release: Release, name: str) -> Team:
     if team := _by_name(release).get(same_name(name)):
         return team
-    message = _("There is no team %(name)s. The teams are: %(valid)s.")
+    message = _("There is no team %(name)s, so register it first. The teams are: %(valid)s.")
     raise InputError(message % {"name": quote(name), "valid": quote_all(team.name for team in release.team_set.all())})
 
 

@@ -53,6 +53,10 @@ class TaskFormat(ABC):
     def read_key(self, table: Table) -> Key:
         """From a gold file alone."""
 
+    def is_named_in(self, table: Table) -> bool:
+        """Whether the file itself says that it has runs for this task."""
+        return False
+
     def read_runs(self, table: Table, key: Key) -> list[tuple[str, Predictions]]:
         rows = rows_of(table, self._known(key.targets))
         return [(table.file, self._read(table, rows, key.targets, key))]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from annotation.competition.scoring.formats.base import Examples, Files, TaskFormat, first_fitting, lazily, text_of
-from annotation.competition.scoring.formats.hodi_runs import MOST_RUNS, rows_under, run_tables
+from annotation.competition.scoring.formats.hodi_runs import MOST_RUNS, has_runs_for, rows_under, run_tables
 from annotation.competition.scoring.formats.records import Values, columns_for, read_records, rows_of
 from annotation.competition.scoring.formats.values import reader_of
 from annotation.competition.scoring.key import Key
@@ -54,6 +54,9 @@ class Hodi(TaskFormat):
         records = read_records(table, rows_of(table, ["id", "text", name]), self.id_names, parser)
         return Key((values | {"id": item} for item, values in records.items()), [self.official], secret=False)
 
+    def is_named_in(self, table: Table) -> bool:
+        return has_runs_for(table, self.subtask)
+
     def read_runs(self, table: Table, key: Key) -> list[tuple[str, Predictions]]:
         runs, refusals = [], []
         for name, each in run_tables(table, self.subtask):
@@ -69,7 +72,9 @@ class Hodi(TaskFormat):
         return {targets[0].name: (self.official.name,)}
 
     def _zip_help(self) -> str:
-        message = _("The header is optional. Up to %(most)d runs may come in one ZIP file, named like %(name)s.")
+        message = _(
+            "The header is optional. One ZIP file may hold up to %(most)d runs for each subtask, named like %(name)s."
+        )
         return message % {"most": MOST_RUNS, "name": f"team.{self.subtask}.run1"}
 
 

@@ -27,7 +27,7 @@ LARGEST_ZIP = 200_000_000
 def run_tables(table: Table, subtask: str) -> Iterator[tuple[str, Table]]:
     """The table itself, unless it is a ZIP file of runs."""
     try:
-        if table.given_rows is not None or not table.source.zip or "xl/workbook.xml" in table.source.zip.namelist():
+        if _zip_of_runs(table) is None:
             yield table.file, table
             return
         archive = files.open_zip(table.source.stream, LARGEST_ZIP)
@@ -38,6 +38,18 @@ def run_tables(table: Table, subtask: str) -> Iterator[tuple[str, Table]]:
                     yield name, inner
     except InputError as error:
         raise error.at(table.file) from None
+
+
+def has_runs_for(table: Table, subtask: str) -> bool:
+    try:
+        return (archive := _zip_of_runs(table)) is not None and bool(_named_like_runs(archive, subtask))
+    except InputError as error:
+        raise error.at(table.file) from None
+
+
+def _zip_of_runs(table: Table) -> zipfile.ZipFile | None:
+    archive = table.source.zip if table.given_rows is None else None
+    return archive if archive and "xl/workbook.xml" not in archive.namelist() else None
 
 
 def rows_under(table: Table, header: Sequence[str]) -> Rows:
@@ -61,12 +73,17 @@ def rows_under(table: Table, header: Sequence[str]) -> Rows:
         raise InputError(str(error), error.number and error.number - 1) from None
 
 
-def _runs_in(archive: zipfile.ZipFile, subtask: str) -> list[tuple[str, str]]:
+def _named_like_runs(archive: zipfile.ZipFile, subtask: str) -> list[tuple[str, str]]:
     """Each run's name and its path in the archive."""
     pattern = re.compile(rf"([^.].*\.{subtask}\.run\d+)(\.tsv|\.txt)?", re.IGNORECASE)
     paths = [each.filename for each in archive.infolist() if not each.is_dir()]
-    runs = sorted((match[1], path) for path in paths if (match := pattern.fullmatch(PurePosixPath(path).name)))
+    return sorted((match[1], path) for path in paths if (match := pattern.fullmatch(PurePosixPath(path).name)))
+
+
+def _runs_in(archive: zipfile.ZipFile, subtask: str) -> list[tuple[str, str]]:
+    runs = _named_like_runs(archive, subtask)
     if not 0 < len(dict(runs)) == len(runs) <= MOST_RUNS:
+        paths = [each.filename for each in archive.infolist() if not each.is_dir()]
         message = _("The ZIP file must hold 1 to %(most)d runs with different names like %(name)s. It holds %(found)s.")
         raise InputError(message % {"most": MOST_RUNS, "name": f"team.{subtask}.run1", "found": quote_all(paths)})
     return runs

@@ -70,7 +70,7 @@ def read_records(
             id_column, parse = layout(tuple(row))
             item = as_name(row[id_column], "id")
             if numbers.setdefault(item, number) != number or item in records:
-                message = _("The id %(id)s is repeated. It was first at %(number)d.")
+                message = _("The id %(id)s is repeated. It is also in line %(number)d.")
                 raise InputError(message % {"id": quote(item), "number": numbers[item]})
             if key and item not in key.ids:
                 raise InputError(_("The id %(id)s is not in the test set.") % {"id": quote(item)})

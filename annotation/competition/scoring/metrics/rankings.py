@@ -48,7 +48,7 @@ class Rankings(Choices):
         return super().metrics(sums) | {name: mean(sums, name) for name in ranks}
 
     def _unranked(self, ranked: Collection[str]) -> int:
-        return len(self.applying.difference(ranked))
+        return len({*self.target.labels}.difference(ranked))
 
     def _ranks(self, answers: Answers, ahead: Any, level: Any, is_ranked: Any) -> Terms:
         """The truth has `ahead` labels before it, and is one of `level` that share the next places."""
