@@ -150,4 +150,4 @@ def test_a_team_that_sends_eight_runs_at_once_keeps_three(any_database):
         ).status_code
 
     assert Counter(at_once(send, range(8))) == {201: 3, 400: 5}
-    assert len(json.loads(site.run("leaderboard", slug, "v1", "--task", "hodi-a", "--json"))["rows"]) == 3
+    assert len(json.loads(site.run("leaderboard", slug, "v1", "--json"))["rows"]) == 3

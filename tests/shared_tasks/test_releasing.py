@@ -86,6 +86,12 @@ def test_copies_and_groups_stay_on_one_side():
         assert (len(train | test), train & test, bool(train and test)) == (modulus, set(), True)
 
 
+def test_labels_without_rationales_keep_every_item():
+    items = [{name: row[name] for name in ("id", "text", "hateful")} for row in labelled(9)]
+    release = freeze(make_study(items=items), Choices("v1", "hodi"))
+    assert (release.tasks, gold_of(release, "hateful")) == (["hodi-a"], {row["id"]: row["hateful"] for row in items})
+
+
 def test_a_release_that_fails_leaves_nothing(monkeypatch):
     study = make_study(items=labelled(9))
     monkeypatch.setattr(freezing, "sized_batches", lambda *arguments: 1 / 0)

@@ -75,14 +75,11 @@ class ReleaseForm(forms.Form):
                 initial=truth_fields(study).get(target.name),
             )
 
-    def choices(self, study: Study) -> Choices:
+    def choices(self) -> Choices:
         given = dict(self.cleaned_data)
         truth = {name.removeprefix("truth-"): given.pop(name) for name in [*given] if name.startswith("truth-")}
         shares = {f"{split}_share": given.pop(f"{split}_percent") / 100 for split in ("test", "dev")}
-        used = {target.name for target in Choices("", given["format"]).targets(study)}
-        return Choices(
-            **given, **shares, truth={name: field for name, field in truth.items() if field and name in used}
-        )
+        return Choices(**given, **shares, truth={name: field for name, field in truth.items() if field})
 
 
 @study_page("lead")
@@ -93,7 +90,7 @@ def releases(request: HttpRequest, member: Member) -> HttpResponse:
     form = ReleaseForm(study, request.POST or None)
     if form.is_valid():
         try:
-            return redirect("releasing", study.slug, jobs.start_release(study, form.choices(study)).pk)
+            return redirect("releasing", study.slug, jobs.start_release(study, form.choices()).pk)
         except InputError as error:
             form.add_error(None, str(error))
     has_answers = study.member_set.filter(answered__gt=0).exists()

@@ -47,7 +47,8 @@ class Choices:
             )
         if not (self.test_share > 0 and self.dev_share >= 0 and round(self.test_share + self.dev_share, 9) <= 1):
             raise InputError(_("The test share must be above 0, and the test and dev shares together at most 1."))
-        names = [target.name for target in self.targets(study)]
+        self.tasks(study)
+        names = [target.name for target in offered_targets(study)]
         for given, valid in (
             (self.truth, names),
             ([*self.truth.values(), *filter(None, [self.group_by])], study.field_names),
@@ -61,9 +62,29 @@ class Choices:
             raise InputError(_("The items have no field with the truth. Name one, or take gold from the answers."))
 
     def targets(self, study: Study) -> list[Target]:
-        offered = offered_targets(study)
-        used = {each.name for task in FORMATS[self.format] for each in TASKS[task].targets_for(offered)}
+        offered = self._with_gold(study)
+        used = {each.name for task in self.tasks(study) for each in TASKS[task].targets_for(offered)}
         return [target for target in offered if target.name in used]
+
+    def tasks(self, study: Study) -> list[str]:
+        """The format's subtasks that there is gold for."""
+        offered, fitting, refusals = self._with_gold(study), [], []
+        for task in FORMATS[self.format]:
+            try:
+                TASKS[task].targets_for(offered)
+                fitting.append(task)
+            except InputError as error:
+                refusals.append(error)
+        if not fitting:
+            raise refusals[0]
+        return fitting
+
+    def _with_gold(self, study: Study) -> list[Target]:
+        """Where all gold is truth, a question without any is left out, and not the items that it is asked for."""
+        offered, source, known = offered_targets(study), self.source_in(study), {*truth_fields(study), *self.truth}
+        if source == "answers" or (source == "truth-first" and _has_answers(study)):
+            return offered
+        return [target for target in offered if target.name in known] or offered
 
     def source_in(self, study: Study) -> str:
         return self.source or usual_source(study)
@@ -89,7 +110,7 @@ def offered_targets(study: Study) -> list[Target]:
 def fitting_formats(study: Study) -> list[str]:
     def fits(name: str) -> bool:
         try:
-            return bool(Choices("", name).targets(study))
+            return bool(Choices("", name, "answers").targets(study))
         except InputError:
             return False
 
@@ -111,5 +132,9 @@ def truth_fields(study: Study) -> dict[str, str]:
 
 
 def usual_source(study: Study) -> str:
-    prefers_truth = study.definition.truth_is_gold or not study.member_set.filter(answered__gt=0).exists()
+    prefers_truth = study.definition.truth_is_gold or not _has_answers(study)
     return "truth-first" if prefers_truth and truth_fields(study) else "answers"
+
+
+def _has_answers(study: Study) -> bool:
+    return study.member_set.filter(answered__gt=0).exists()

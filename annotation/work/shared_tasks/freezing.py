@@ -21,7 +21,7 @@ from annotation.models.study import locked_study
 from annotation.reports.rendering.paper import without_names
 from annotation.work.loading.summary import Progress, sized_batches
 from annotation.work.results.reporting import study_report
-from annotation.work.shared_tasks.choices import FORMATS, Choices, shown_fields
+from annotation.work.shared_tasks.choices import Choices, shown_fields
 from annotation.work.shared_tasks.examples import Gathering
 
 UNFINISHED_LIFETIME_SECONDS = 24 * 3600
@@ -105,7 +105,7 @@ def _description(gathering: Gathering, spool: sqlite3.Connection) -> dict[str, A
     if report and sources["answers"]:
         methods.append(without_names(report)["methods"])
     return {
-        "tasks": FORMATS[choices.format],
+        "tasks": choices.tasks(study),
         "title": study.title,
         "targets": [*map(asdict, targets)],
         "labels": {each.name: study.definition.by_name[each.name].all_labels() for each in targets},
