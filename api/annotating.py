@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.work import queue
+from annotation.work.offers import STATES
 from api.authentication import member_in_study, member_with_assignment
 from api.base import LARGEST_SAFE_INTEGER, Shape, checked, described
 
@@ -51,6 +52,7 @@ class Assignment(Shape):
     status = serializers.ChoiceField(["held", "submitted", "surplus", "skipped"])
     revision = serializers.IntegerField()
     answers = serializers.DictField(required=False)
+    stage = serializers.DictField(required=False, help_text="Only in practice and in the qualification test.")
 
 
 class NextAssignment(Assignment):
@@ -63,6 +65,8 @@ class Outcome(Shape):
     next = Assignment(allow_null=True)
     ahead = Assignment(allow_null=True, help_text="With `?ahead=1`, the item after the next.")
     retry_after = serializers.IntegerField(allow_null=True, help_text="Seconds to wait, while seats may still return.")
+    state = serializers.ChoiceField(STATES, help_text="The study’s, or what else holds the caller back.")
+    feedback = serializers.DictField(allow_null=True, help_text="The right answer, in practice and for volunteers.")
     progress = OwnProgress()
     guidelines = serializers.IntegerField(help_text="The current version.")
 
@@ -79,7 +83,9 @@ class Next(APIView):
         request=None,
         responses={
             200: NextAssignment,
-            204: OpenApiResponse(description="Nothing now. `Retry-After` is set while seats may return."),
+            204: OpenApiResponse(
+                description="Nothing now. `Retry-After` is set while seats may return or the study is paused."
+            ),
         },
     )
     def post(self, request: Request, slug: str) -> Response:
@@ -88,7 +94,8 @@ class Next(APIView):
         offer = queue.take_next(member_in_study(request, slug), ahead=ahead)
         if assignment := offer.ahead if ahead else offer.next:
             return Response(assignment | {"progress": offer.progress, "guidelines": offer.guidelines})
-        return Response(status=204, headers={"Retry-After": str(offer.retry_after)} if offer.retry_after else None)
+        waiting = {"Retry-After": str(offer.retry_after)} if offer.retry_after else {}
+        return Response(status=204, headers={"Queue-State": offer.state} | waiting)
 
 
 class Previous(APIView):

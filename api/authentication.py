@@ -67,6 +67,12 @@ def member_in_study(request: Request, slug: str) -> Member:
     return _member(request, "study_id = (SELECT id FROM study WHERE slug = %s)", slug)
 
 
+def reviewer_in_study(request: Request, slug: str) -> Member:
+    if not (member := member_in_study(request, slug)).can_review:
+        raise Member.DoesNotExist
+    return member
+
+
 def lead_in_study(request: Request, slug: str) -> Member:
     if not (member := member_in_study(request, slug)).can_lead:
         raise Member.DoesNotExist
@@ -98,12 +104,17 @@ def account(request: Request, *, to_create_study: bool = False) -> User:
 def member_with_assignment(request: Request, assignment_id: int) -> Member:
     if assignment_id > BigIntegerField.MAX_BIGINT:
         raise Member.DoesNotExist
-    return _member(request, "id = (SELECT member_id FROM assignment WHERE id = %s)", assignment_id)
+    return _member(
+        request,
+        "id = (SELECT member_id FROM assignment WHERE id = %s UNION ALL SELECT member_id FROM trial WHERE id = %s)",
+        assignment_id,
+        assignment_id,
+    )
 
 
-def _member(request: Request, condition: str, value: object) -> Member:
+def _member(request: Request, condition: str, *values: object) -> Member:
     """Raises the same error whether the thing does not exist or is not the caller's."""
     caller, key = ("id", request.auth.pk) if isinstance(request.auth, Member) else ("user_id", request.user.pk)
-    if not (members := sql.select(Member, f"{caller} = %s AND {condition}", key, value)):
+    if not (members := sql.select(Member, f"{caller} = %s AND {condition}", key, *values)):
         raise Member.DoesNotExist
     return members[0]

@@ -4,7 +4,7 @@ from annotation.formats.reading.files import LARGEST_FILE
 from annotation.site.middleware import accepts_upload
 from annotation.work.shared_tasks.runs import LARGEST_RUN
 from api import annotating, schema, taking_part
-from api.organizing import items, jobs, people, releases, results, review, steering, studies
+from api.organizing import items, jobs, people, recruiting, releases, results, review, steering, studies
 
 with_upload = accepts_upload(LARGEST_FILE)
 
@@ -26,6 +26,8 @@ in_study: list[URLPattern | URLResolver] = [
     path("next/", annotating.Next.as_view(), name="api-next"),
     path("previous/", annotating.Previous.as_view(), name="api-previous"),
     path("", studies.OneStudy.as_view(), name="api-study"),
+    path("copies/", studies.Copies.as_view(), name="api-copies"),
+    path("log/", studies.Log.as_view(), name="api-log"),
     path("progress/", studies.StudyProgress.as_view(), name="api-progress"),
     path("items/", with_upload(items.Items.as_view()), name="api-items"),
     path("items/withdraw/", items.Withdraw.as_view(), name="api-withdraw"),
@@ -44,6 +46,9 @@ in_study: list[URLPattern | URLResolver] = [
     path("report/", results.StudyReport.as_view(), name="api-report"),
     path("charts/<str:question>/<slug:kind>.svg", results.Chart.as_view(), name="api-chart"),
     path("export/<slug:what>.<slug:file_format>", results.Export.as_view(), name="api-export"),
+    path("links/<slug:route>/", recruiting.OneEntrance.as_view(), name="api-entrance"),
+    path("known/<slug:purpose>/", recruiting.Known.as_view(), name="api-known"),
+    path("members/<int:member_id>/resume/", recruiting.Resume.as_view(), name="api-resume"),
     path("members/", people.Members.as_view(), name="api-members"),
     path("members/<int:member_id>/", people.OneMember.as_view(), name="api-member"),
     path("members/<int:member_id>/link/", people.MemberLink.as_view(), name="api-member-link"),

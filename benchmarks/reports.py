@@ -25,7 +25,17 @@ from tests.replay import replay
 ITEMS, CROWD, LOOPS_TIMED, ORDERS = 333_334, 2000, 100, 20
 LABELS = [*"abcde"]
 PAGES = (
-    *("", "trends/", "labels/", "annotators/", "gold/", "paper/", "review/", "items/200000/?review=1", "items/"),
+    *(
+        "",
+        "trends/",
+        "labels/",
+        "annotators/",
+        "gold/",
+        "paper/",
+        "items/1/?review=1",
+        "items/200000/?review=1",
+        "items/",
+    ),
     *("items/?list=disagreement", "items/?q=333000+la", "items/?mark=skipped", "items/?list=disagreement&annotator=s1"),
     *("people/", "export/"),
 )

@@ -44,6 +44,12 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submits]") || (target.matches("[data-filters]") && !byKeyboard)) target.form.requestSubmit();
 });
 for (const link of document.querySelectorAll("[data-follow]")) location.replace(link.href);
+const leaving = document.querySelector("[data-follow-soon]");
+const countdown = leaving && setTimeout(() => location.assign(leaving.href), 8000);
+// Any sign of someone reading or copying stops it.
+for (const type of leaving ? ["click", "keydown"] : []) {
+  addEventListener(type, () => (clearTimeout(countdown), (document.getElementById("leaving").hidden = true)));
+}
 
 // A double click must not post twice: the second post would find a one-time link used up.
 const posted = new Set();

@@ -1,6 +1,8 @@
 """The one reader of users' files, behind the pages, the API and every command."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -153,3 +155,13 @@ class Table:
             yield from self.conversion.rows(raw, as_items=as_items) if self.conversion else raw()
         except InputError as error:
             raise error.at(self.file, error.number, self.source.unit) from None
+
+
+@contextmanager
+def received(file: str, content: Iterable[bytes]) -> Iterator[Table]:
+    """An upload that is read at once, and not kept."""
+    with tempfile.NamedTemporaryFile() as stored:
+        stored.writelines(content)
+        stored.flush()
+        with Table(Path(stored.name), file) as table:
+            yield table

@@ -6,7 +6,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from annotation.models.fields import JSONText
 from annotation.models.study import Study
+from annotation.questions.definition import Definition
 
 
 def digest(secret: str) -> str:
@@ -16,6 +18,9 @@ def digest(secret: str) -> str:
 
 class User(AbstractUser):
     """An account. A superuser owns the installation; someone who came by invitation may have no password."""
+
+    outside_id = models.CharField(max_length=64, null=True, unique=True)  # noqa: DJ001
+    """The digest of their OpenID Connect issuer and subject."""
 
     @property
     def display_name(self) -> str:
@@ -29,6 +34,7 @@ class User(AbstractUser):
 class Member(models.Model):
     class Role(models.TextChoices):
         ANNOTATOR = "annotator", _("Annotator")
+        REVIEWER = "reviewer", _("Reviewer")
         LEAD = "lead", _("Lead")
         OWNER = "owner", _("Owner")
 
@@ -38,6 +44,19 @@ class Member(models.Model):
         INVITED = "invited", _("Invited")
         IMPORTED = "imported", _("Imported")
         SIMULATED = "simulated", _("Simulated")
+
+    class Route(models.TextChoices):
+        PERSONAL = "", _("Invited")
+        CROWD = "crowd", _("Crowd")
+        VOLUNTEER = "volunteer", _("Volunteer")
+
+    class Standing(models.TextChoices):
+        ACTIVE = "active", _("Taking part")
+        COMPLETED = "completed", _("Completed")
+        NO_CONSENT = "no_consent", _("Did not consent")
+        SCREENED_OUT = "screened_out", _("Did not pass the test")
+        FAILED_CHECKS = "failed_checks", _("Paused for review")
+        WITHDRAWN = "withdrawn", _("Withdrew")
 
     study = models.ForeignKey(Study, models.CASCADE, db_index=False)
     user = models.ForeignKey(User, models.SET_NULL, null=True)
@@ -50,6 +69,21 @@ class Member(models.Model):
     exclusion_reason = models.TextField(default="")
     panel = models.CharField(max_length=200, default="")
     """A shared task scores each panel on its own."""
+
+    route = models.CharField(max_length=10, choices=Route, default=Route.PERSONAL)
+    """The kind of link that they came by."""
+    standing = models.CharField(max_length=15, choices=Standing, default=Standing.ACTIVE)
+    warned = models.BooleanField(default=False)
+    consented = models.CharField(max_length=12, default="")
+    """The version that they last agreed to."""
+    questionnaire = JSONText(null=True)
+    """By prompt."""
+    failed_tests = models.IntegerField(default=0)
+    qualified = models.BooleanField(default=False)
+    day = models.IntegerField(default=0)
+    answered_that_day = models.IntegerField(default=0)
+    hits = models.IntegerField(default=0)
+    streak = models.IntegerField(default=0)
 
     answered = models.IntegerField(default=0)
     answered_at = models.FloatField(null=True)
@@ -68,6 +102,10 @@ class Member(models.Model):
         ]
 
     @property
+    def can_review(self) -> bool:
+        return self.role != self.Role.ANNOTATOR
+
+    @property
     def can_lead(self) -> bool:
         return self.role in self.LEADING
 
@@ -81,8 +119,21 @@ class Member(models.Model):
 
     @property
     def is_on_panel(self) -> bool:
-        """Whether "everyone" includes them. An owner's or a lead's answers count, but nobody waits for them."""
-        return self.role == self.Role.ANNOTATOR and self.is_active
+        """Whether "everyone" includes them. In other roles answers count, but nobody waits for them."""
+        is_working = self.is_active and self.standing == self.Standing.ACTIVE
+        return self.role == self.Role.ANNOTATOR and is_working and not self.is_volunteer
+
+    @property
+    def is_volunteer(self) -> bool:
+        return self.route == self.Route.VOLUNTEER
+
+    @property
+    def is_participant(self) -> bool:
+        """Whether the way in is for them. It is not for organizers, nor for programs that have only a token."""
+        return self.role == self.Role.ANNOTATOR and self.user_id is not None
+
+    def asked_in(self, study: Study) -> Definition:
+        return study.definition.quick if self.is_volunteer else study.definition
 
 
 class Link(models.Model):

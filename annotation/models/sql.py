@@ -70,6 +70,15 @@ def insert(row: Row) -> Row:
     return row
 
 
+def draw_id(model: type[models.Model]) -> int:
+    """An id that no row of this model has, or will get. Call it while `writing`."""
+    table = model._meta.db_table
+    if connection.vendor == "postgresql":
+        return query("SELECT nextval(pg_get_serial_sequence(%s, 'id'))", table)[0][0]
+    query("INSERT INTO sqlite_sequence SELECT %s, 0 WHERE %s NOT IN (SELECT name FROM sqlite_sequence)", table, table)
+    return query("UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = %s RETURNING seq", table)[0][0]
+
+
 def update(row: models.Model, **changes: Any) -> None:
     """Sets and stores those values that differ. The caller holds the lock that keeps `row` current."""
     names = [name for name, value in changes.items() if getattr(row, name) != value]

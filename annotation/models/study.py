@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 
 from django.db import connection, models
+from django.utils.translation import gettext_lazy as _
 
 from annotation.models import sql
 from annotation.models.fields import JSONText
@@ -30,8 +31,15 @@ class StudyQuerySet(models.QuerySet["Study"]):
 
 class Study(models.Model):
     DRAFT = "~"
-    """A study that is being imported has a slug that starts with this, which no address or command can name."""
+    """While a study is imported or deleted, its slug starts with this, which no address or command can name."""
 
+    class State(models.TextChoices):
+        OPEN = "open", _("Open")
+        PAUSED = "paused", _("Paused")
+        CLOSED = "closed", _("Closed")
+        ARCHIVED = "archived", _("Archived")
+
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     slug = models.SlugField(unique=True, max_length=60)
     uid = models.CharField(max_length=16, default=random_id)
     """Tells this study's data in a browser's storage from that of another installation at the same address."""
@@ -59,6 +67,9 @@ class Study(models.Model):
     """The version at which adaptive overlap last looked for doubtful items."""
     guidelines_version = models.IntegerField(default=1)
 
+    known_counts = JSONText(default=dict)
+    """How many items with known answers it has, by purpose."""
+
     objects = StudyQuerySet.as_manager()
 
     class Meta:
@@ -69,8 +80,20 @@ class Study(models.Model):
         return _parse_definition(self.definition_json)
 
     @property
+    def definition_digest(self) -> str:
+        return hashlib.blake2b(self.definition_json.encode(), digest_size=8).hexdigest()
+
+    @property
     def title(self) -> str:
         return self.definition.title or self.slug
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state in (self.State.CLOSED, self.State.ARCHIVED)
 
     @property
     def seats_per_item(self) -> int:

@@ -15,6 +15,11 @@ guidelines: |
 
   For a hateful text, mark the **shortest stretches of words** that would convince someone else. Mark several if
   the evidence is in several places.
+participation:
+  content_warning: |
+    This study shows texts that may be hateful, abusive or sexually explicit, and some may attack a group that you
+    belong to.
+  break_minutes: 20
 questions:
   - name: hateful
     type: choice

@@ -69,7 +69,7 @@ def clean_answers(
             try:
                 if not is_asked(definition, question, cleaned, output):
                     _check_not_given(question, value)
-                elif not (partial and value is None) and (value := _clean(question, value, texts)) is not None:
+                elif not (partial and value is None) and (value := _clean(question, value, texts, partial)) is not None:
                     put_value(cleaned, question, output, value)
             except InputError as error:
                 where = question.name if output is None else f"{question.name} ({output})"
@@ -86,9 +86,9 @@ def rename_outputs(definition: Definition, answers: Answers, names: Mapping[str,
     }
 
 
-def _clean(question: Question, value: Any, texts: Texts) -> Any:
+def _clean(question: Question, value: Any, texts: Texts, is_loaded: bool) -> Any:
     if value not in (None, [], ""):
-        return question.clean(value, texts)
+        return (question.clean_loaded if is_loaded else question.clean)(value, texts)
     if question.required:
         raise InputError(_("An answer is required."))
     return question.nothing()

@@ -216,6 +216,23 @@ class Question(Settings, ABC):
         """An item's hidden truth, in the form of gold."""
         return self.gold([self.clean(self.from_cell(cell, texts), texts)], texts)[0]
 
+    @property
+    def is_one_pick(self) -> bool:
+        """Whether a single tap is a whole answer."""
+        return False
+
+    def quick(self) -> "Question":
+        """The same question, asking for no more than gold needs."""
+        return self
+
+    def clean_loaded(self, value: Any, texts: Texts) -> Any:
+        """Like `clean`, for a value that may have been given to the `quick` question."""
+        return self.clean(value, texts)
+
+    def agrees(self, value: Any, known: Any) -> bool:
+        """Whether an answer passes, where the right one is known."""
+        return bool(value == known)
+
     def truth_key(self, cell: Any) -> str | None:
         """Which of its `labels` an item's hidden truth names."""
         return None

@@ -10,6 +10,7 @@ from annotation.formats.columns import fold
 from annotation.i18n import gettext as _
 from annotation.questions import QUESTION_TYPES
 from annotation.questions.base import Keys, Question, Settings
+from annotation.questions.participation import Participation
 
 MOST_ANSWERS_PER_ITEM = 1000
 FIXED_COLUMNS = (
@@ -55,6 +56,7 @@ class Definition(Settings):
     """Whether a release prefers an item's hidden truth to the answers."""
     max_skips: int = Field(default=3, ge=1, le=1_000_000)
     hold_minutes: float = Field(default=30, gt=0, le=7 * 24 * 60)
+    participation: Participation = Participation()
     questions: list[Annotated[SerializeAsAny[Question], BeforeValidator(_typed_question)]] = Field(
         min_length=1, max_length=50
     )
@@ -114,6 +116,13 @@ class Definition(Settings):
             or (question.models if question.models and self.max_answers_per_item else question.methods)[0]
             for question in self.questions
         }
+
+    @cached_property
+    def quick(self) -> "Definition":
+        """As volunteers are asked it."""
+        settings: dict[str, Any] = {name: getattr(self, name) for name in Definition.model_fields}
+        settings["questions"] = [each.quick() for each in self.questions]
+        return Definition.model_construct(**settings)
 
     @cached_property
     def modelled(self) -> list[Question]:

@@ -12,6 +12,7 @@ from annotation.formats.reading.files import small_text
 from annotation.i18n import gettext as _
 from annotation.questions import QUESTION_TYPES
 from annotation.questions.definition import Definition
+from annotation.questions.participation import AboutYou, Participation
 
 LARGEST_STUDY_FILE = 1_000_000
 DEEPEST_NESTING = 20
@@ -119,6 +120,7 @@ def _first_problem(error: ValidationError) -> tuple[str, Sequence[int | str]]:
     message = problem["msg"].removeprefix("Value error, ").removesuffix(".") + "."
     if problem["type"] == "extra_forbidden":
         models: list[type[BaseModel]] = [*QUESTION_TYPES.values()] if problem["loc"][1:] else [Definition]
+        models = [Participation, AboutYou] if problem["loc"][1:] and problem["loc"][0] == "participation" else models
         valid = dict.fromkeys(name for model in models for name in model.model_fields)
         message = _("There is no such setting here. Depending on the place, there are %(valid)s.") % {
             "valid": ", ".join(valid)

@@ -23,6 +23,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = bool(_url and _url.startswith("http
 SESSION_COOKIE_AGE = 180 * 24 * 3600  # many annotators have no password, so the cookie is their way back
 CSRF_FAILURE_VIEW = "annotation.views.errors.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # the builder has four for each option
 
 INSTALLED_APPS = [
     "annotation",
@@ -71,6 +72,13 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
+OIDC = {
+    name: os.environ.get(f"GOLDPANEL_OIDC_{name.upper()}", default)
+    for name, default in {"issuer": "", "client_id": "", "client_secret": "", "name": "OpenID Connect"}.items()
+    if os.environ.get("GOLDPANEL_OIDC_ISSUER")
+}
+PROLIFIC_TOKEN = os.environ.get("GOLDPANEL_PROLIFIC_TOKEN", "")
+PROLIFIC_API = os.environ.get("GOLDPANEL_PROLIFIC_API", "https://api.prolific.com/api/v1")
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
@@ -106,6 +114,8 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 365 * 24 * 3600
 
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("it", "Italiano"), ("bn", "বাংলা"), ("hi", "हिन्दी")]
+LANGUAGE_COOKIE_AGE = SESSION_COOKIE_AGE
 LOCALE_PATHS = [Path(__file__).resolve().parents[1] / "locale"]
 TIME_ZONE = "UTC"
 

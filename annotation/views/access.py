@@ -21,7 +21,7 @@ def signed_in_user(request: HttpRequest) -> User:
     return request.user
 
 
-def study_page(need: Literal["annotate", "lead", "manage"]) -> Callable[[View], View]:
+def study_page(need: Literal["annotate", "review", "lead", "manage"]) -> Callable[[View], View]:
     """The view gets the visitor's membership in place of the slug."""
 
     def decorate(view: View) -> View:
@@ -30,7 +30,7 @@ def study_page(need: Literal["annotate", "lead", "manage"]) -> Callable[[View], 
             member = (
                 Member.objects.select_related("study").filter(study__slug=slug, user=signed_in_user(request)).first()
             )
-            if member is None or not {"annotate": True, "lead": member.can_lead, "manage": member.can_manage}[need]:
+            if member is None or not (need == "annotate" or getattr(member, f"can_{need}")):
                 raise Http404
             try:
                 return view(request, member, **arguments)

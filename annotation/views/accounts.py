@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import password_validation, update_session_auth_hash
 from django.contrib.auth.views import LoginView
@@ -13,6 +14,7 @@ from django.utils.translation import gettext_lazy
 
 from annotation.models import Link, User
 from annotation.views.access import signed_in_user
+from annotation.views.outside_sign_in import connect_address
 from annotation.work import links
 from annotation.work.tokens import issue_token
 
@@ -68,7 +70,8 @@ class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(has_owner=User.objects.filter(is_superuser=True).exists(), **context)
+        has_owner = User.objects.filter(is_superuser=True).exists()
+        return super().get_context_data(has_owner=has_owner, provider=settings.OIDC.get("name"), **context)
 
 
 class TokenForm(forms.Form):
@@ -101,6 +104,7 @@ def account(request: HttpRequest) -> HttpResponse:
         update_session_auth_hash(request, user)
         messages.success(request, _("Saved. You can now sign in anywhere as %(name)s.") % {"name": user.username})
         return redirect("home")
-    return render(
-        request, "accounts/account.html", {"form": form, "device_link": request.session.pop("device_link", None)}
-    )
+    context = {"form": form, "device_link": request.session.pop("device_link", None)}
+    if settings.OIDC:
+        context |= {"provider": settings.OIDC["name"], "connect_address": connect_address(request)}
+    return render(request, "accounts/account.html", context)

@@ -1,17 +1,22 @@
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, URLResolver, include, path
+from django.views.i18n import set_language
 
 from annotation.views import (
     accounts,
-    annotating,
     health,
     joining,
-    people,
+    outside_sign_in,
     studies,
     uploads,
 )
+from annotation.views.language import translated
 from annotation.views.leading import annotators, dashboard, downloads, items, planning, review, steering
+from annotation.views.participating import annotating, entering, own_work, way_in
+from annotation.views.recruiting import entrances, people, roster
+from annotation.views.recruiting import way_in as setting_up
+from annotation.views.settings import builder, managing, rules
 from annotation.views.shared_tasks import organizing, releasing, taking_part
 
 in_release = [
@@ -35,7 +40,9 @@ in_study: list[URLPattern | URLResolver] = [
     path("releasing/<int:job_id>/", releasing.releasing, name="releasing"),
     path("releases/<slug:name>/", include(in_release)),
     path("", dashboard.dashboard, name="study"),
-    path("annotate/", annotating.annotate, name="annotate"),
+    path("annotate/", translated(annotating.annotate), name="annotate"),
+    path("start/", translated(way_in.step), name="way-in"),
+    path("my-work/", translated(own_work.work), name="my-work"),
     path("report/", dashboard.report_section, name="report-section"),
     *(
         path(f"{view}/", dashboard.report_view, {"view": view}, name=view)
@@ -53,19 +60,30 @@ in_study: list[URLPattern | URLResolver] = [
     path("answers/add/", uploads.upload, {"kind": "answers"}, name="add-answers"),
     path("loads/<int:job_id>/", uploads.load, name="load"),
     path("people/", people.people, name="people"),
+    path("people/way-in/", setting_up.way_in, name="people-way-in"),
+    path("people/crowd/", entrances.entrance_page, {"route": "crowd"}, name="people-crowd"),
+    path("people/volunteers/", entrances.entrance_page, {"route": "volunteer"}, name="people-volunteers"),
+    path("people/work/", roster.work_done, name="work-done"),
     path("people/<int:member_id>/", people.change_member, name="change-member"),
     path("export/", downloads.export_page, name="export"),
     path("export/<slug:what>.<slug:file_format>", downloads.download, name="download"),
-    path("settings/", studies.study_settings, name="settings"),
+    path("settings/", rules.study_settings, name="settings"),
+    path("settings/questions/", builder.builder, name="builder"),
+    path("settings/manage/", managing.manage, name="manage"),
+    path("settings/log/", managing.log, name="log"),
 ]
 
 urlpatterns = [
-    path("", studies.home, name="home"),
+    path("", translated(studies.home), name="home"),
     path("healthz", health.healthz, name="healthz"),
-    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
+    path("sign-in/", translated(accounts.SignIn.as_view()), name="sign-in"),
+    path("sign-in/oidc/", outside_sign_in.start, name="oidc"),
+    path("sign-in/oidc/return/", outside_sign_in.come_back, name="oidc-return"),
     path("sign-out/", login_not_required(LogoutView.as_view()), name="sign-out"),
-    path("account/", accounts.account, name="account"),
-    path("join/<slug:secret>/", joining.join, name="join"),
+    path("account/", translated(accounts.account), name="account"),
+    path("join/<slug:secret>/", translated(joining.join), name="join"),
+    path("enter/<slug:secret>/", translated(entering.enter), name="enter"),
+    path("language/", login_not_required(set_language), name="language"),
     path("new/", studies.new_study, name="new-study"),
     path("new/<int:job_id>/", uploads.importing, name="importing"),
     path("account/tokens/", accounts.tokens, name="tokens"),

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError, quote_all
 from annotation.models import Link, Member, Study, User, sql
+from annotation.models.people import digest
 from annotation.models.study import random_id
 from annotation.work import links, members
 
@@ -33,6 +34,25 @@ def owner_account() -> User:
             )
             _adopt_studies(owner, every=True)
     return owner
+
+
+def outside_account(issuer: str, subject: str, name: str | None, own: User | None) -> User:
+    """The account of an OpenID Connect identity: `own` if they are connecting it, else a known or a new one.
+
+    Names and e-mail addresses never match an account, because a provider may let anyone claim them.
+    """
+    identity = digest(f"{issuer} {subject}")
+    with sql.writing():
+        known = User.objects.filter(outside_id=identity).first()
+        if own is None:
+            shown = "".join(filter(str.isprintable, name or ""))[:150]
+            return known or User.objects.create_user(f"outside-{random_id()}", first_name=shown, outside_id=identity)
+        if known and known != own:
+            if known.is_superuser or known.member_set.exists():
+                raise InputError(_("That identity already belongs to another account here."))
+            User.objects.filter(pk=known.pk).update(outside_id=None)  # they had only tried the button
+        User.objects.filter(pk=own.pk).update(outside_id=identity)
+    return own
 
 
 def find_account(username: str) -> User:

@@ -3,12 +3,12 @@
 import hashlib
 from typing import Any
 
-from annotation.models import Assignment, Item
+from annotation.models import Assignment, Item, KnownItem, Trial
 from annotation.questions.answers import Answers, as_shown, clean_answers, rename_outputs
 from annotation.questions.definition import Definition
 
 
-def present(definition: Definition, assignment: Assignment) -> dict[str, Any]:
+def present(definition: Definition, assignment: Assignment | Trial) -> dict[str, Any]:
     item = assignment.item
     shown = {name: item.key if name == "id" else item.fields.get(name, "") for name in definition.show}
     systems = _systems_by_key(assignment, item)
@@ -28,12 +28,12 @@ def present(definition: Definition, assignment: Assignment) -> dict[str, Any]:
     return presented
 
 
-def shown_status(assignment: Assignment) -> str:
+def shown_status(assignment: Assignment | Trial) -> str:
     """Whether to tell someone that they are excluded is the lead's choice."""
     return Assignment.SUBMITTED if assignment.status == Assignment.EXCLUDED else assignment.status
 
 
-def unblind(definition: Definition, assignment: Assignment, item: Item, given: Any) -> Answers:
+def unblind(definition: Definition, assignment: Assignment | Trial, item: Item | KnownItem, given: Any) -> Answers:
     """Checks the answers while they are still under keys, so that no error message can name a system."""
     systems = _systems_by_key(assignment, item)
     outputs = {key: item.outputs[system] for key, system in systems.items()}
@@ -41,7 +41,7 @@ def unblind(definition: Definition, assignment: Assignment, item: Item, given: A
     return as_shown(definition, answers, item.outputs, assignment.order)
 
 
-def _systems_by_key(assignment: Assignment, item: Item) -> dict[str, str]:
+def _systems_by_key(assignment: Assignment | Trial, item: Item | KnownItem) -> dict[str, str]:
     # A key comes from the assignment and the place in its shuffled order, never from the system.
     return {
         hashlib.blake2b(f"{assignment.pk}:{place}".encode(), digest_size=5).hexdigest(): system

@@ -13,10 +13,12 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError
 from annotation.formats.table import Table
-from annotation.models import Job, Release, SavedReport, Study, User, sql
+from annotation.models import Job, Member, Release, SavedReport, Study, User, sql
 from annotation.models.study import locked_study, random_id
 from annotation.questions.inference import Guidance
+from annotation.work import lifecycle
 from annotation.work.loading.answers import load_answers
+from annotation.work.loading.drafts import sweep
 from annotation.work.loading.importing import import_study
 from annotation.work.loading.items import load_items
 from annotation.work.loading.summary import Progress
@@ -26,6 +28,7 @@ from annotation.work.results.reporting import save_report
 from annotation.work.shared_tasks import boards, runs
 from annotation.work.shared_tasks.choices import Choices
 from annotation.work.shared_tasks.freezing import freeze
+from annotation.work.studies import check_slug
 
 TASK_NAME = "goldpanel.run_job"
 HEARTBEAT_SECONDS = 0.5
@@ -101,8 +104,27 @@ def start_baseline(release: Release, task: str, name: str, vectors: Iterable[byt
     return _started(release.study, "baseline", {"release": release.pk, "task": task, "name": name} | upload)
 
 
-def _started(study: Study, kind: str, arguments: dict[str, Any]) -> Job:
-    job = study.job_set.create(kind=kind, arguments=arguments)
+def start_copy(study: Study, owner: User, *, slug: str | None, title: str | None, with_items: bool) -> Job:
+    if slug:
+        check_slug(slug)
+    options = {"slug": slug, "title": title, "with_items": with_items}
+    return _started(owner, "copy", {"source": study.pk, "file": study.title, "options": options})
+
+
+def _sweep_in_job() -> None:
+    wake_worker(Job.objects.create(kind="sweep").pk)
+
+
+def delete_study(study: Study, name: str, *, by: Member | None, erase: Callable[[], None] = _sweep_in_job) -> None:
+    uploads = [*study.job_set.filter(state=Job.DRAFT)]
+    lifecycle.delete_study(study, name, by=by)
+    for upload in uploads:
+        discard(upload)
+    erase()
+
+
+def _started(holder: Study | User, kind: str, arguments: dict[str, Any]) -> Job:
+    job = holder.job_set.create(kind=kind, arguments=arguments)
     wake_worker(job.pk)
     return job
 
@@ -172,7 +194,12 @@ def _perform(job: Job, progress: Progress) -> Any:
             _upload_path(given["upload"]) if "upload" in given else None,
         )
         return {"run": runs.run_baseline(release, given["task"], given["name"], vectors=vectors, progress=progress).pk}
+    if job.kind == "sweep":
+        return sweep()
     options = dict(job.arguments["options"])
+    if job.kind == "copy":
+        source = Study.objects.get(pk=job.arguments["source"])
+        return asdict(lifecycle.copy_study(source, progress, owner=job.user, **options))
     with table_of(
         job, **{name: options.pop(name) for name in ("columns", "skip_bad_rows") if name in options}
     ) as table:

@@ -9,14 +9,14 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats.cells import as_name, same_name
-from annotation.models import Assignment, Link, Member, Study, User, sql
+from annotation.models import Assignment, Event, Link, Member, Study, User, sql
 from annotation.models.study import locked_study
-from annotation.work import links, seats
+from annotation.work import audit, links, seats
 
 MOST_AT_ONCE = 500
 
 
-def invite(study: Study, name: str, *, role: str | None = None) -> tuple[Member, str]:
+def invite(study: Study, name: str, *, role: str | None = None, by: Member | None = None) -> tuple[Member, str]:
     """The member, made if need be, and a new link for them."""
     name = as_name(name, _("name"))
     with locked_study(study.pk):
@@ -26,11 +26,14 @@ def invite(study: Study, name: str, *, role: str | None = None) -> tuple[Member,
                 _("%(name)s came from a file of answers, and cannot sign in. Choose another name.")
                 % {"name": quote(name)}
             )
-        sql.update(member, role=role or member.role, removed=False)
+        sql.update(member, removed=False)
+        set_role(member, role or member.role, by=by)
+        if member.user_id:
+            audit.record(study, by, Event.Action.NEW_LINK, member.name)
         return member, links.issue(Link.Purpose.INVITATION, member=member)
 
 
-def invite_new(study: Study, names: Sequence[str], *, role: str) -> list[tuple[Member, str]]:
+def invite_new(study: Study, names: Sequence[str], *, role: str, by: Member | None = None) -> list[tuple[Member, str]]:
     """Refuses a name that is in use, since its link would hand over that person's place."""
     if not 0 < len(names) <= MOST_AT_ONCE:
         raise InputError(_("Give from 1 to %(limit)d names, one on each line.") % {"limit": MOST_AT_ONCE})
@@ -43,9 +46,22 @@ def invite_new(study: Study, names: Sequence[str], *, role: str) -> list[tuple[M
                     _("There is already someone named %(name)s. Names must differ within a study.")
                     % {"name": quote(name)}
                 )
-            member = taken[same_name(name)] = Member.objects.create(study=study, name=name, role=role)
+            member = taken[same_name(name)] = Member.objects.create(study=study, name=name)
+            set_role(member, role, by=by)
             invited.append((member, links.issue(Link.Purpose.INVITATION, member=member)))
     return invited
+
+
+def set_role(member: Member, role: str, *, by: Member | None = None) -> None:
+    with locked_study(member.study_id) as study:
+        # Two owners who demote each other at once must not leave the study without one.
+        if by and not sql.get(Member, by.pk).can_manage:
+            raise Member.DoesNotExist
+        if Member.objects.filter(pk=member.pk).exclude(role=role).update(role=role):
+            audit.record(study, by, Event.Action.GAVE_ROLE, f"{member.name}: {role}")
+            if study.definition.everyone_answers:  # who is waited for has changed
+                study.mark_changed()
+        member.role = role
 
 
 def accept_invitation(link: Link, user: User | None) -> User:
@@ -55,7 +71,7 @@ def accept_invitation(link: Link, user: User | None) -> User:
         links.use_up(link)
         member = sql.get(Member, link.member.pk)
         if user is None:
-            user = User.objects.create_user(f"guest-{secrets.token_hex(8)}", first_name=member.name[:150])
+            user = guest_account(member.name)
         elif Member.objects.filter(study=study, user=user).exclude(pk=member.pk).exists():
             raise InputError(_("You are already in this study under another name."))
         if member.user_id not in (None, user.pk):
@@ -64,17 +80,27 @@ def accept_invitation(link: Link, user: User | None) -> User:
     return user
 
 
+def guest_account(name: str) -> User:
+    return User.objects.create_user(f"guest-{secrets.token_hex(8)}", first_name=name[:150])
+
+
 def revoke_invitation(member: Member) -> None:
     links.revoke(Link.Purpose.INVITATION, member=member)
 
 
-def remove(member: Member) -> None:
+def remove(member: Member, *, by: Member | None = None) -> None:
     """Ends their access and frees their seats. Their answers stay, and still count."""
     with locked_study(member.study_id) as study:
         seats.expire(study, member.assignment_set.filter(status=Assignment.HELD))
+        audit.record(study, by, Event.Action.REMOVED, member.name)
         member.link_set.all().delete()
         member.token_set.all().delete()
-        if member.assignment_set.exists() or member.decision_set.exists() or study.pendinganswers_set.exists():
+        if (
+            member.route
+            or member.assignment_set.exists()
+            or member.decision_set.exists()
+            or study.pendinganswers_set.exists()
+        ):
             Member.objects.filter(pk=member.pk).update(removed=True, user=None)
         else:
             member.delete()

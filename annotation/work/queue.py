@@ -3,37 +3,24 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from annotation.errors import InputError
-from annotation.models import Assignment, Flag, Item, Member, Study, sql
+from annotation.models import Assignment, Flag, Item, Member, Study, Trial, sql
 from annotation.models.study import locked_study
-from annotation.work import blinding, jobs, seats
+from annotation.work import blinding, seats
+from annotation.work.offers import Offer, make_offer
+from annotation.work.recruiting import guessing, limits, trials
 
-RETRY_AFTER_SECONDS = 3
-JUDGING_SECONDS = 1
 LONGEST_COMMENT = 2000
-RENEW_AFTER_SHARE = 0.05
-"""A hold that has run for this share of its time starts again when its holder is heard from."""
-
-
-@dataclass(frozen=True)
-class Offer:
-    next: dict[str, Any] | None
-    ahead: dict[str, Any] | None
-    retry_after: int | None
-    """Set when there is nothing now, but others hold seats that may return."""
-    progress: dict[str, int]
-    guidelines: int
-    """The current version."""
 
 
 def take_next(member: Member, *, ahead: bool = False) -> Offer:
     with _locked(member) as (study, member):
-        return _offer(study, member, ahead=ahead)
+        return make_offer(study, member, ahead=ahead)
 
 
 def submit(
@@ -52,20 +39,31 @@ def submit(
     """
     with _locked(member) as (study, member):
         assignment = _own(member, assignment_id)
-        item = sql.get(Item, assignment.item_id)
-        answers = blinding.unblind(study.definition, assignment, item, answers)
-        if revision is None or revision > assignment.revision or assignment.answers is None:
-            version = min(guidelines or study.guidelines_version, study.guidelines_version)
-            seats.record_answers(study, member, assignment, item, answers, version, seconds=seconds)
-            sql.update(assignment, revision=revision or assignment.revision)
-        return blinding.shown_status(assignment), _offer(study, member, ahead=ahead)
+        if isinstance(assignment, Trial):
+            feedback = trials.submit(study, member, assignment, answers, revision, seconds)
+        else:
+            item, is_new = sql.get(Item, assignment.item_id), assignment.answers is None
+            answers = blinding.unblind(member.asked_in(study), assignment, item, answers)
+            if revision is None or revision > assignment.revision or is_new:
+                if member.is_volunteer and assignment.answers not in (None, answers):
+                    raise InputError(_("A guess is final."))
+                version = min(guidelines or study.guidelines_version, study.guidelines_version)
+                seats.record_answers(study, member, assignment, item, answers, version, seconds=seconds)
+                sql.update(assignment, revision=revision or assignment.revision)
+            if is_new and study.definition.participation.daily_cap:
+                limits.count_answer(member)
+            feedback = guessing.reveal(study, member, item, assignment.answers, is_new=is_new)
+        offer = make_offer(study, member, ahead=ahead)
+        return blinding.shown_status(assignment), replace(offer, feedback=feedback) if feedback else offer
 
 
 def skip(member: Member, assignment_id: int, *, ahead: bool = False) -> tuple[str, Offer]:
     with _locked(member) as (study, member):
-        assignment = _own(member, assignment_id)
-        seats.record_skip(study, assignment)
-        return blinding.shown_status(assignment), _offer(study, member, ahead=ahead)
+        if isinstance(assignment := _own(member, assignment_id), Trial):
+            trials.skip(assignment)
+        else:
+            seats.record_skip(study, assignment)
+        return blinding.shown_status(assignment), make_offer(study, member, ahead=ahead)
 
 
 def flag(member: Member, assignment_id: int, comment: str) -> None:
@@ -73,7 +71,10 @@ def flag(member: Member, assignment_id: int, comment: str) -> None:
     if not 0 < len(comment := comment.strip()) <= LONGEST_COMMENT:
         raise InputError(_("Say what is wrong, in at most %(limit)s characters.") % {"limit": f"{LONGEST_COMMENT:,}"})
     with _locked(member) as (study, member):
-        own = {"study": study, "member": member, "item_id": _own(member, assignment_id).item_id}
+        if isinstance(assignment := _own(member, assignment_id), Trial):
+            sql.update(assignment, comment=comment)
+            return
+        own = {"study": study, "member": member, "item_id": assignment.item_id}
         found = Flag.objects.filter(**own).first() or Flag(**own, comment="")
         if found.resolved or not found.comment.endswith(comment):
             found.comment = f"{found.comment}\n{comment}".strip()[-5 * LONGEST_COMMENT :]
@@ -84,8 +85,15 @@ def flag(member: Member, assignment_id: int, comment: str) -> None:
 def previous(member: Member, *, before: int | None) -> dict[str, Any] | None:
     """Their latest answered or skipped assignment with an id below `before`."""
     done = Assignment.objects.filter(member=member, held_at__isnull=False).exclude(item__state=Item.WITHDRAWN)
-    done = done.exclude(status__in=(Assignment.HELD, Assignment.EXPIRED))
-    found = (done.filter(pk__lt=before) if before else done).select_related("item").order_by("-pk").first()
+    latest = (
+        rows.filter(**{"pk__lt": before} if before else {})
+        .exclude(status__in=(Assignment.HELD, Assignment.EXPIRED))
+        .select_related("item")
+        .order_by("-pk")
+        .first()
+        for rows in (done, member.trial_set.filter(purpose=trials.CHECK))
+    )
+    found: Any = max(filter(None, latest), key=lambda each: each.pk, default=None)
     return blinding.present(member.study.definition, found) if found else None
 
 
@@ -98,70 +106,7 @@ def _locked(member: Member) -> Iterator[tuple[Study, Member]]:
         yield study, current[0]
 
 
-def _own(member: Member, assignment_id: int) -> Assignment:
+def _own(member: Member, assignment_id: int) -> Assignment | Trial:
     # An answer loaded from a file was never held, and has no order under which to show its outputs.
-    if not (
-        found := sql.select(Assignment, "id = %s AND member_id = %s AND held_at IS NOT NULL", assignment_id, member.pk)
-    ):
-        raise Assignment.DoesNotExist
-    return found[0]
-
-
-def _offer(study: Study, member: Member, *, ahead: bool) -> Offer:
-    held = _renew_own_and_expire_others(study, member)
-    retry_after = None
-    if not held and not member.excluded:
-        hold, retry_after = _claim_or_wait(study, member)
-        held = [hold] if hold else []
-        if not hold and study.definition.max_answers_per_item:
-            retry_after = _wait_for_next_round(study, member) or retry_after
-    if ahead and len(held) == 1 and (hold := seats.claim(study, member, ahead=True)):
-        held.append(hold)
-    shown = [blinding.present(study.definition, hold) for hold in held[: 1 + ahead]]
-    progress = {
-        "answered": member.answered,
-        "left": seats.seats_left_for(study, member, holds=len(held)) if held else 0,
-    }
-    return Offer(
-        shown[0] if shown else None,
-        shown[1] if len(shown) > 1 else None,
-        retry_after,
-        progress,
-        study.guidelines_version,
-    )
-
-
-def _renew_own_and_expire_others(study: Study, member: Member) -> list[Assignment]:
-    """Holds run out here, in somebody's request, so that expiry needs no running worker."""
-    now, lifetime = time.time(), study.definition.hold_minutes * 60
-    holds = sql.select(
-        Assignment,
-        "study_id = %s AND status = 'held' AND (member_id = %s OR held_at < %s) ORDER BY ahead, held_at",
-        *(study.pk, member.pk, now - lifetime),
-    )
-    seats.expire(study, [hold for hold in holds if hold.member_id != member.pk])
-    own = [hold for hold in holds if hold.member_id == member.pk]
-    for place, hold in enumerate(own):
-        hold.item = sql.get(Item, hold.item_id)
-        if hold.ahead != (place > 0) or now - (hold.held_at or 0) > lifetime * RENEW_AFTER_SHARE:
-            sql.update(hold, ahead=place > 0, held_at=now)
-    return own
-
-
-def _claim_or_wait(study: Study, member: Member) -> tuple[Assignment | None, int | None]:
-    while not (hold := seats.claim(study, member, ahead=False)):
-        if not (in_the_way := seats.holds_in_the_way(study, member)):
-            return None, None
-        if not in_the_way[0].ahead or time.time() - (in_the_way[0].held_at or 0) < seats.AHEAD_GRACE_SECONDS:
-            return None, RETRY_AFTER_SECONDS
-        seats.expire(study, in_the_way)
-    return hold, None
-
-
-def _wait_for_next_round(study: Study, member: Member) -> int | None:
-    """Doubtful items are looked for when someone runs out of work, since each fit is then as informed as it can be."""
-    could_help, is_busy = member.answered < study.released, seats.has_work_out(study)
-    if study.awaits_judging and (could_help or not is_busy):
-        jobs.ensure_running(study, "overlap")
-        return JUDGING_SECONDS if could_help else None
-    return RETRY_AFTER_SECONDS if could_help and is_busy else None
+    found = sql.select(Assignment, "id = %s AND member_id = %s AND held_at IS NOT NULL", assignment_id, member.pk)
+    return found[0] if found else member.trial_set.get(pk=assignment_id)

@@ -5,6 +5,9 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django.utils.translation import gettext as _
+
+from annotation.errors import InputError
 from annotation.models import Assignment, Item, Member, Revision, Study, sql
 from annotation.models.item import OPEN_SQL
 
@@ -82,17 +85,19 @@ def record_answers(
     guidelines: int | None = None,
     **details: Any,
 ) -> None:
-    """Counts if the member holds a seat or one is free; otherwise the answers are kept as surplus."""
+    """Counts if the member holds a seat, or one is free and the study goes on. Otherwise they are surplus."""
     stamp = {"submitted_at": time.time(), "guidelines": guidelines}
     if assignment.answers is not None:
         if answers != assignment.answers:
+            if study.has_ended:
+                raise InputError(_("The study is closed, so answers can no longer be changed."))
             replaced = {name: getattr(assignment, name) for name in ("answers", *stamp)}
             sql.insert(Revision(assignment_id=assignment.pk, **replaced))
             sql.update(assignment, answers=answers, **stamp)
             study.mark_changed()
         return
     is_held = assignment.status == Assignment.HELD
-    counts = not member.excluded and (is_held or item.taken < item.seats)
+    counts = not member.excluded and (is_held or (item.taken < item.seats and not study.has_ended))
     extra = bool(item.wanted) and _fixed_answers(item) >= study.seats_per_item
     change_item(
         study,

@@ -78,13 +78,18 @@ def find_study(slug: str) -> Study:
     )
 
 
-def update_study(study: Study, definition: Definition) -> Study:
+def update_study(study: Study, definition: Definition, *, based_on: str = "") -> Study:
+    """`based_on` is the digest of the definition that a page showed."""
     with locked_study(study.pk) as study:
+        if based_on not in ("", study.definition_digest):
+            raise InputError(
+                _(
+                    "The study was changed elsewhere since this page was opened, so nothing was saved. Copy your "
+                    "changes, and open Settings again."
+                )
+            )
         before = study.definition
-        if Member.objects.filter(study=study, answered__gt=0).exists() or study.pendinganswers_set.exists():
-            _check_same_meaning(before, definition)
-        if study.item_count or study.loader:
-            _check_fits_items(study, definition)
+        check_change(study, definition)
         sql.update(study, definition_json=definition.model_dump_json())
         if definition.guidelines.strip() != before.guidelines.strip():
             sql.update(study, guidelines_version=study.guidelines_version + 1)
@@ -97,6 +102,26 @@ def update_study(study: Study, definition: Definition) -> Study:
             batches.apply_new_size(study, before.batch_size)
         study.mark_changed()
     return study
+
+
+def check_change(study: Study, definition: Definition, *, with_items: bool = True) -> None:
+    """Without `with_items`, it leaves out the one check that reads every item."""
+    if has_answers(study):
+        _check_same_meaning(study.definition, definition)
+    if study.known_counts and _asked(study.definition) != _asked(definition):
+        raise InputError(
+            _("The practice, test and check items answer the questions as they are. Remove those items first.")
+        )
+    if study.item_count or study.loader:
+        _check_fits_items(study, definition, with_items)
+
+
+def _asked(definition: Definition) -> Any:
+    return {*definition.show}, {*definition.feeds}, {each.name: each.meaning() for each in definition.questions}
+
+
+def has_answers(study: Study) -> bool:
+    return study.member_set.filter(answered__gt=0).exists() or study.pendinganswers_set.exists()
 
 
 def choose_methods(study: Study, methods: Mapping[str, str]) -> Study:
@@ -127,7 +152,7 @@ def _check_same_meaning(before: Definition, after: Definition) -> None:
                 )
 
 
-def _check_fits_items(study: Study, definition: Definition) -> None:
+def _check_fits_items(study: Study, definition: Definition, with_items: bool) -> None:
     if any(
         getattr(definition, name) != getattr(study.definition, name) for name in ("has_outputs", "compares_outputs")
     ):
@@ -138,7 +163,8 @@ def _check_fits_items(study: Study, definition: Definition) -> None:
     newly_shown |= (set(definition.feeds) ^ set(study.definition.feeds)) & (set(definition.show) - {"id"})
     for name in newly_shown - set(study.field_names):
         raise InputError(_("The items have no field %(name)s to show.") % {"name": quote(name)})
-    for key, fields in Item.objects.filter(study=study).values_list("key", "fields").iterator() if newly_shown else ():
+    items = Item.objects.filter(study=study).values_list("key", "fields")
+    for key, fields in items.iterator() if newly_shown and with_items else ():
         for name in newly_shown:
             if not can_be_shown(fields.get(name), as_feeds=name in definition.feeds):
                 message = (

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotation.models import Member
+from annotation.models import Member, sql
 from annotation.work import members
 from annotation.work.leading.progress import skips_by_member
 from annotation.work.tokens import issue_token
@@ -30,6 +30,7 @@ class MemberState(Shape):
     removed = serializers.BooleanField()
     excluded = serializers.BooleanField()
     panel = serializers.CharField()
+    standing = serializers.ChoiceField(Member.Standing.values)
     answered = serializers.IntegerField()
     skipped = serializers.IntegerField()
 
@@ -40,8 +41,9 @@ class NewMember(Shape):
     token = serializers.BooleanField(default=False, help_text="Also make an API token, for a program that annotates.")
 
 
-class InPanel(Shape):
-    panel = serializers.CharField(allow_blank=True, max_length=200)
+class MemberChanges(Shape):
+    panel = serializers.CharField(required=False, allow_blank=True, max_length=200)
+    role = serializers.ChoiceField(Member.Role.values, required=False, help_text="For an owner to give to others.")
 
 
 class Invitation(Shape):
@@ -84,7 +86,7 @@ class Members(APIView):
         def state(member: Member) -> dict[str, Any]:
             return {
                 name: getattr(member, name)
-                for name in ("id", "name", "role", "source", "removed", "excluded", "panel", "answered")
+                for name in ("id", "name", "role", "source", "removed", "excluded", "panel", "standing", "answered")
             } | {
                 "pseudonym": study.pseudonym(member.name) if caller.can_manage else None,
                 "joined": member.user_id is not None,
@@ -97,25 +99,31 @@ class Members(APIView):
     @described("people", operation_id="invite_member", request=NewMember, responses={201: Invitation})
     def post(self, request: Request, slug: str) -> Response:
         """Invites someone under a new name."""
-        study, given = owner_in_study(request, slug).study, checked(NewMember, request.data)
-        [(member, link)] = members.invite_new(study, [given["name"]], role=given["role"])
+        owner, given = owner_in_study(request, slug), checked(NewMember, request.data)
+        [(member, link)] = members.invite_new(owner.study, [given["name"]], role=given["role"], by=owner)
         return Response(
             _invitation(member, link) | ({"token": issue_token(member)[1]} if given["token"] else {}), status=201
         )
 
 
 class OneMember(APIView):
-    @described("people", operation_id="put_in_panel", request=InPanel, responses={204: None})
+    @described("people", operation_id="change_member", request=MemberChanges, responses={204: None})
     def patch(self, request: Request, slug: str, member_id: int) -> Response:
-        """Puts them in a panel, which a shared task scores on its own."""
-        study = lead_in_study(request, slug).study
-        members.put_in_panel(study, [study.member_set.get(pk=member_id)], checked(InPanel, request.data)["panel"])
+        """Gives them another role, or puts them in a panel."""
+        caller, given = lead_in_study(request, slug), checked(MemberChanges, request.data)
+        member = caller.study.member_set.get(pk=member_id)
+        with sql.writing():
+            if "role" in given:
+                members.set_role(members.managed_by(caller).get(pk=member_id), given["role"], by=caller)
+            if "panel" in given:
+                members.put_in_panel(caller.study, [member], given["panel"])
         return Response(status=204)
 
     @described("people", operation_id="remove_member", responses={204: None})
     def delete(self, request: Request, slug: str, member_id: int) -> Response:
         """Ends their access, links and tokens. Their answers stay."""
-        members.remove(members.managed_by(owner_in_study(request, slug)).get(pk=member_id))
+        owner = owner_in_study(request, slug)
+        members.remove(members.managed_by(owner).get(pk=member_id), by=owner)
         return Response(status=204)
 
 
@@ -125,7 +133,8 @@ class MemberLink(APIView):
         """A new link, which replaces an unused one. Whoever uses it takes over the member's place."""
         owner = owner_in_study(request, slug)
         return Response(
-            _invitation(*members.invite(owner.study, members.managed_by(owner).get(pk=member_id).name)), status=201
+            _invitation(*members.invite(owner.study, members.managed_by(owner).get(pk=member_id).name, by=owner)),
+            status=201,
         )
 
     @described("people", operation_id="revoke_link", responses={204: None})

@@ -140,7 +140,8 @@ class OneRelease(APIView):
     @described(TOPIC, operation_id="delete_release", responses={204: None})
     def delete(self, request: Request, slug: str, name: str) -> Response:
         """Deletes a release that has no teams."""
-        rules.delete_release(_release(owner_in_study(request, slug), name))
+        owner = owner_in_study(request, slug)
+        rules.delete_release(_release(owner, name), by=owner)
         return Response(status=204)
 
 
@@ -153,9 +154,9 @@ class Files(APIView):
     )
     def get(self, request: Request, slug: str, name: str) -> HttpResponseBase:
         """The splits and the dataset card."""
-        release = _release(lead_in_study(request, slug), name)
-        withheld = not checked(Labels, request.query_params)["labels"]
-        return attachment(f"{slug}-{name}.zip", "application/zip", frozen.release_zip(release, withheld=withheld))
+        release = _release(member := lead_in_study(request, slug), name)
+        chunks = frozen.organizers_zip(release, with_labels=checked(Labels, request.query_params)["labels"], by=member)
+        return attachment(f"{slug}-{name}.zip", "application/zip", chunks)
 
 
 class Leaderboard(APIView):
@@ -224,7 +225,8 @@ class OneTeam(APIView):
     @described(TOPIC, operation_id="remove_team", responses={204: None})
     def delete(self, request: Request, slug: str, name: str, team_id: int) -> Response:
         """Removes the team, with its runs."""
-        teams.remove_team(_release(owner_in_study(request, slug), name).team_set.get(pk=team_id))
+        owner = owner_in_study(request, slug)
+        teams.remove_team(_release(owner, name).team_set.get(pk=team_id), by=owner)
         return Response(status=204)
 
 
@@ -248,5 +250,6 @@ class OneRun(APIView):
     @described(TOPIC, operation_id="delete_run", responses={204: None})
     def delete(self, request: Request, slug: str, name: str, run_id: int) -> Response:
         """Deletes a run or a baseline."""
-        runs.withdraw(_release(owner_in_study(request, slug), name).run_set.get(pk=run_id), by_organizer=True)
+        owner = owner_in_study(request, slug)
+        runs.withdraw(_release(owner, name).run_set.get(pk=run_id), by=owner)
         return Response(status=204)

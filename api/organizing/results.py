@@ -16,7 +16,7 @@ from annotation.formats.writers import WRITERS
 from annotation.models import Item, Member, SavedReport
 from annotation.questions.base import SPAN_STYLES
 from annotation.site.responses import attachment, picture
-from annotation.work import jobs
+from annotation.work import audit, jobs
 from annotation.work.results import downloads, saved
 from annotation.work.results.exports import LAYOUTS, Choices
 from annotation.work.results.reading import stored_items
@@ -72,6 +72,7 @@ def _rows(
         study, Choices(query["spans"], query.get("real_names", False), last_fit=bool(query["cursor"]))
     )
     after, through = query["cursor"], None
+    audit.record_listing(member, what, real_names=query.get("real_names", False))
     if "item" in query:
         through = Item.objects.of(study).get(key=query["item"]).position
         after = max(after, through - 1)

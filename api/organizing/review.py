@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from annotation.errors import InputError
 from annotation.models import Decision
 from annotation.work.leading import review
-from api.authentication import lead_in_study
+from api.authentication import reviewer_in_study
 from api.base import LARGEST_SAFE_INTEGER, Paging, Shape, checked, described, page, page_of
 from api.organizing.items import Count, Ids
 
@@ -61,12 +61,12 @@ class Decisions(APIView):
     )
     def get(self, request: Request, slug: str) -> Response:
         """The decisions that stand."""
-        return _listed(request, Decision.objects.filter(study=lead_in_study(request, slug).study), DecisionState)
+        return _listed(request, Decision.objects.filter(study=reviewer_in_study(request, slug).study), DecisionState)
 
     @described("review", operation_id="decide", request=NewDecision, responses={200: DecisionState})
     def post(self, request: Request, slug: str) -> Response:
         """Overrides an item's gold, in place of any earlier decision. Answers and agreement stay as they are."""
-        reviewer, given = lead_in_study(request, slug), checked(NewDecision, request.data)
+        reviewer, given = reviewer_in_study(request, slug), checked(NewDecision, request.data)
         if ("answers" in given) + ("accept" in given) + given["keep"] != 1:
             raise InputError(_("Give one of “answers”, “accept” and “keep”."))
         if given["keep"]:
@@ -80,7 +80,9 @@ class Undo(APIView):
     @described("review", operation_id="undo_decisions", request=Ids, responses={200: Count})
     def post(self, request: Request, slug: str) -> Response:
         """Removes the decisions on these items."""
-        return Response({"count": review.undo(lead_in_study(request, slug).study, checked(Ids, request.data)["ids"])})
+        return Response(
+            {"count": review.undo(reviewer_in_study(request, slug).study, checked(Ids, request.data)["ids"])}
+        )
 
 
 class AskAgain(APIView):
@@ -88,7 +90,7 @@ class AskAgain(APIView):
     def post(self, request: Request, slug: str) -> Response:
         """Opens one more seat on each of these complete items."""
         return Response(
-            {"count": review.ask_again(lead_in_study(request, slug).study, checked(Ids, request.data)["ids"])}
+            {"count": review.ask_again(reviewer_in_study(request, slug).study, checked(Ids, request.data)["ids"])}
         )
 
 
@@ -96,12 +98,12 @@ class Flags(APIView):
     @described("review", operation_id="list_flags", parameters=[Paging], responses={200: page_of("Flag", FlagState())})
     def get(self, request: Request, slug: str) -> Response:
         """Annotators' comments on items."""
-        return _listed(request, lead_in_study(request, slug).study.flag_set, FlagState)
+        return _listed(request, reviewer_in_study(request, slug).study.flag_set, FlagState)
 
 
 class ResolveFlags(APIView):
     @described("review", operation_id="resolve_flags", request=Ids, responses={200: Count})
     def post(self, request: Request, slug: str) -> Response:
         """Marks the flags on these items as dealt with. A decision does that too."""
-        study = lead_in_study(request, slug).study
+        study = reviewer_in_study(request, slug).study
         return Response({"count": review.resolve_flags(study, checked(Ids, request.data)["ids"])})

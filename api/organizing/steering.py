@@ -83,10 +83,11 @@ class Exclusion(APIView):
     @described("people", operation_id="exclude_member", request=Reason, responses={200: Count})
     def put(self, request: Request, slug: str, member_id: int) -> Response:
         """Leaves their answers out of gold and agreement, and reopens their seats."""
-        member = lead_in_study(request, slug).study.member_set.get(pk=member_id)
-        return Response({"count": exclusion.exclude(member, checked(Reason, request.data)["reason"])})
+        member = (lead := lead_in_study(request, slug)).study.member_set.get(pk=member_id)
+        return Response({"count": exclusion.exclude(member, checked(Reason, request.data)["reason"], by=lead)})
 
     @described("people", operation_id="include_member", responses={200: Count})
     def delete(self, request: Request, slug: str, member_id: int) -> Response:
         """Counts their answers again."""
-        return Response({"count": exclusion.include(lead_in_study(request, slug).study.member_set.get(pk=member_id))})
+        lead = lead_in_study(request, slug)
+        return Response({"count": exclusion.include(lead.study.member_set.get(pk=member_id), by=lead)})

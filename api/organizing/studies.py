@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotation import models
 from annotation.errors import InputError
 from annotation.models import Member
 from annotation.questions.definition import Definition
@@ -18,10 +19,13 @@ from annotation.questions.study_file import (
     read_preset,
     with_changes,
 )
+from annotation.work import jobs
 from annotation.work.leading.progress import study_progress
+from annotation.work.lifecycle import set_state
 from annotation.work.studies import create_study, free_slug, update_study
 from api.authentication import account, lead_in_study, memberships, owner_in_study
-from api.base import Paging, Shape, checked, described, page, page_of
+from api.base import Paging, Shape, checked, described, page, page_of, paged
+from api.organizing.jobs import JobState, job_reply
 
 SOURCES = ("preset", "definition", "study_file")
 
@@ -40,6 +44,27 @@ class Changes(Shape):
     batch_size = serializers.IntegerField(required=False, help_text="0 releases items as they are loaded.")
 
 
+class StudyChanges(Changes):
+    state = serializers.ChoiceField(models.Study.State.values, required=False)
+
+
+class Confirmation(Shape):
+    confirm = serializers.CharField(help_text="The study’s short name again.")
+
+
+class NewCopy(Shape):
+    slug = serializers.CharField(default=None, allow_null=True, help_text="Made from the title if absent.")
+    title = serializers.CharField(default=None, allow_null=True, max_length=200)
+    with_items = serializers.BooleanField(default=False)
+
+
+class EventState(Shape):
+    at = serializers.FloatField(help_text="Seconds since 1970.")
+    by = serializers.CharField(allow_null=True, help_text="None for a command.")
+    action = serializers.ChoiceField(models.Event.Action.values)
+    subject = serializers.CharField()
+
+
 class NewStudy(Changes):
     slug = serializers.CharField(required=False, help_text="Made from the title if absent.")
     preset = serializers.ChoiceField(PRESETS, required=False)
@@ -48,6 +73,7 @@ class NewStudy(Changes):
 class StudySummary(Shape):
     slug = serializers.CharField()
     title = serializers.CharField()
+    state = serializers.ChoiceField(models.Study.State.values)
     role = serializers.ChoiceField(Member.Role.values, help_text="The caller’s.")
 
 
@@ -69,7 +95,7 @@ class Progress(Shape):
 
 
 def _summary(member: Member) -> dict[str, Any]:
-    return {"slug": member.study.slug, "title": member.study.title, "role": member.role}
+    return {"slug": member.study.slug, "title": member.study.title, "state": member.study.state, "role": member.role}
 
 
 def _whole(member: Member) -> dict[str, Any]:
@@ -119,12 +145,39 @@ class OneStudy(APIView):
         """The study's definition."""
         return Response(_whole(lead_in_study(request, slug)))
 
-    @described("studies", operation_id="change_study", request=Changes, responses={200: Study})
+    @described("studies", operation_id="change_study", request=StudyChanges, responses={200: Study})
     def patch(self, request: Request, slug: str) -> Response:
         """Changes settings. Once there are answers, wording can change but meaning cannot."""
         member = owner_in_study(request, slug)
-        member.study = update_study(member.study, _definition(checked(Changes, request.data), member.study.definition))
+        given = checked(StudyChanges, request.data)
+        state = given.pop("state", None)
+        if given:
+            member.study = update_study(member.study, _definition(given, member.study.definition))
+        if state:
+            member.study = set_state(member.study, state, by=member)
         return Response(_whole(member))
+
+    @described("studies", operation_id="delete_study", parameters=[Confirmation], responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Erases the study with its items, answers and releases. This cannot be undone."""
+        owner = owner_in_study(request, slug)
+        jobs.delete_study(owner.study, checked(Confirmation, request.query_params)["confirm"], by=owner)
+        return Response(status=204)
+
+
+class Copies(APIView):
+    @described("studies", operation_id="copy_study", request=NewCopy, responses={202: JobState})
+    def post(self, request: Request, slug: str) -> Response:
+        """Makes a study with the same questions and rules, and no people or answers."""
+        study, given = owner_in_study(request, slug).study, checked(NewCopy, request.data)
+        return job_reply(jobs.start_copy(study, account(request), **given))
+
+
+class Log(APIView):
+    @described("studies", operation_id="read_log", parameters=[Paging], responses={200: page_of("Event", EventState())})
+    def get(self, request: Request, slug: str) -> Response:
+        """The audit log, oldest first."""
+        return paged(request, owner_in_study(request, slug).study.event_set, lambda event: EventState(event).data)
 
 
 class StudyProgress(APIView):

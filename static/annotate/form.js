@@ -25,7 +25,7 @@ export async function loadTypes({ questions }) {
   return Object.fromEntries(await Promise.all(paths.map(async ([name, path]) => [name, await import(path)])));
 }
 
-export function buildForm({ show, questions }, types, item, answers, onChange) {
+export function buildForm({ show, questions, takesFocus = true }, types, item, answers, onChange) {
   const fieldElement = (value) => (typeof value === "string" ? textElement(value) : types.feeds.feedsElement(value));
   const texts = Object.fromEntries(show.map((name) => [name, fieldElement(item[name])]));
   const labelled = (name) => (show.length > 1 ? [make("p", "eyebrow", name), texts[name]] : [texts[name]]);
@@ -104,7 +104,7 @@ export function buildForm({ show, questions }, types, item, answers, onChange) {
     }
   }
 
-  function activate(slot, { scroll = true } = {}) {
+  function activate(slot, { scroll = true, focus = true } = {}) {
     const moved = slot !== active;
     active = slot;
     for (const each of slots) {
@@ -113,12 +113,12 @@ export function buildForm({ show, questions }, types, item, answers, onChange) {
       const owner = [slot, ...asked()].find(({ control }) => control.target === each.control.target);
       each.control.update?.({ asked: !each.element.hidden, active: each === slot, owns: owner === each });
     }
-    if (!slot.element.contains(document.activeElement)) slot.element.focus({ preventScroll: true });
+    if (focus && !slot.element.contains(document.activeElement)) slot.element.focus({ preventScroll: true });
     if (moved && scroll) slot.element.scrollIntoView({ block: "nearest" });
   }
 
   refresh();
-  activate(asked()[0], { scroll: false });
+  activate(asked()[0], { scroll: false, focus: takesFocus });
 
   return {
     isComplete: () => !asked().some(isUnfinished),

@@ -1,5 +1,6 @@
 // The flow of the annotator's page: what is shown, what is kept ready, and what lies behind.
 
+import { setUpCare } from "./care.js";
 import { setUpFlag } from "./flag.js";
 import { buildForm, loadTypes } from "./form.js";
 import { setUpGuidelines } from "./guidelines.js";
@@ -21,9 +22,13 @@ let untouched = "";
 let shownAt = 0;
 let hiddenAt = 0;
 let retry;
+let isReadingFeedback = false;
+let wasPreparing = false;
 
 const server = connect(config, storage, { offer: hearOffer, refusal: hearRefusal, change: showStatus });
+const care = setUpCare(config, storage, { onBreak: () => view.notify("break"), onReveal: () => ((shownAt = performance.now()), form?.focus()) });
 const past = [...server.outbox];
+const isOneTap = config.isFinal && config.isOnePick;
 const isPast = (work) => past.some(({ assignment }) => assignment === work.assignment);
 const isTouched = () => form && JSON.stringify(form.answers()) !== untouched;
 
@@ -40,7 +45,11 @@ function hearOffer(heard) {
   }
   clearTimeout(retry);
   if (heard.retry_after) retry = setTimeout(server.refresh, heard.retry_after * 1000);
-  if (!shown) showCurrent();
+  if (heard.feedback && !shown) {
+    isReadingFeedback = true;
+    view.showFeedback(heard.feedback, heard.work.item);
+  }
+  if (!shown && !isReadingFeedback) showCurrent();
 }
 
 function hearRefusal(work, reason) {
@@ -51,7 +60,7 @@ function hearRefusal(work, reason) {
 }
 
 function showStatus() {
-  const unsaved = server.outbox.filter((work) => work.isNew);
+  const unsaved = server.outbox.filter((work) => work.isNew && !work.stage);
   const answered = progress.answered + unsaved.filter((work) => work.answers).length;
   view.showProgress(answered, Math.max(progress.left - unsaved.length, 0));
   view.showSaving(server);
@@ -67,13 +76,21 @@ function show(work) {
   [shown, form, shownAt] = [work, null, performance.now()];
   if (!work) {
     const isSettled = offer && !offer.next && !server.outbox.length;
-    return view.showScreen(!isSettled ? "loading" : offer.retry_after ? "waiting" : "finished");
+    if (isSettled && offer.state === "step") return location.replace(config.wayInUrl);
+    const halted = offer?.state === "archived" ? "closed" : offer?.state !== "open" && offer?.state;
+    return view.showScreen(!isSettled ? "loading" : halted || (offer.retry_after ? "waiting" : "finished"));
   }
   view.showScreen("item", work === current ? null : work.answers ? "answered" : "skipped");
+  view.showStage(work.stage);
+  if (wasPreparing && !work.stage) view.notify("qualified");
+  wasPreparing = Boolean(work.stage);
+  document.getElementById("back").hidden = config.isFinal || wasPreparing;
+  care.cover();
   const draft = work === current && storage.get(`draft:${work.assignment}`);
   form = buildForm(config, types, work.item, draft || work.answers, () => {
     if (work === current) storage.set(`draft:${work.assignment}`, form.answers());
     view.showReadiness(form.isComplete());
+    if (isOneTap && form.isComplete()) actions.submit();
   });
   untouched = JSON.stringify(form.answers());
   view.showReadiness(form.isComplete());
@@ -93,6 +110,7 @@ function finish(answers) {
     current = null;
   }
   view.clearNotices();
+  care.worked();
   server.send({ ...work });
   storage.remove(`draft:${work.assignment}`);
   showCurrent();
@@ -107,16 +125,24 @@ function leaveFor(work) {
 
 let fetchingEarlier = false;
 const actions = {
+  proceed() {
+    isReadingFeedback = false;
+    showCurrent();
+  },
   submit() {
+    if (isReadingFeedback) return actions.proceed();
+    if (care.reveal()) return;
     if (form?.isComplete()) return finish(form.answers());
     form?.pointAtUnfinished();
     if (form) view.showMissing();
   },
-  skip: () => shown && shown === current && finish(undefined),
+  skip: () => shown && shown === current && shown.stage?.purpose !== "test" && finish(undefined),
   flag: setUpFlag(server, { assignment: () => shown?.assignment, onSent: () => view.notify("flagged"), onClose: () => form?.focus() }),
   forward: () => past.includes(shown) && leaveFor(past[past.indexOf(shown) + 1]),
   async back() {
+    if (config.isFinal || wasPreparing) return;
     const place = past.includes(shown) ? past.indexOf(shown) : past.length;
+    if (past[place - 1]?.stage) return view.notify("first");
     if (place) return leaveFor(past[place - 1]);
     if (fetchingEarlier) return;
     fetchingEarlier = true;
@@ -140,7 +166,7 @@ listenForKeys({
   isCovered: guidelines.coversPage,
   always: { "?": guidelines.toggle, escape: guidelines.close },
   page: { enter: actions.submit, x: actions.skip, b: actions.back, n: actions.forward },
-  form: (key, event) => form?.key(key, event) || (key === "!" && !actions.flag()), // an option may have that hotkey
+  form: (key, event) => (!care.isCovered() && form?.key(key, event)) || (key === "!" && !actions.flag()), // an option may have that hotkey
 });
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) return (hiddenAt = performance.now());

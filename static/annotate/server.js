@@ -56,7 +56,7 @@ export function connect({ studyUrl, assignmentsUrl }, storage, on) {
 
   async function fetchOffer() {
     const { data: next, headers } = await call("POST", `${studyUrl}next/`);
-    const offer = { next, progress: next?.progress, guidelines: next?.guidelines, retry_after: Number(headers.get("Retry-After")) };
+    const offer = { next, progress: next?.progress, guidelines: next?.guidelines, retry_after: Number(headers.get("Retry-After")), state: headers.get("Queue-State") };
     on.offer(offer);
     if (next) on.offer({ ...offer, ahead: (await call("POST", `${studyUrl}next/?ahead=1`)).data });
     wantsOffer = false;

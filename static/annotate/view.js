@@ -22,6 +22,28 @@ export function showScreen(name, lookingBack = null) {
   scrollTo(0, 0);
 }
 
+const filled = (text, values) => text.replace(/{(\w+)}/g, (_, name) => values[name].toLocaleString());
+
+export function showStage(stage) {
+  const line = element("stage");
+  line.hidden = !stage;
+  if (stage) line.textContent = filled(line.dataset[stage.attempt > 1 ? "again" : stage.purpose], stage);
+  element("skip").hidden ||= stage?.purpose === "test";
+}
+
+export function showFeedback({ passed, right, explanation, ...score }, item) {
+  const [verdict, screen] = [element("verdict"), element("verdict").parentElement];
+  Object.assign(verdict, { textContent: verdict.dataset[passed ? "passed" : "failed"], className: passed ? "passed" : "" });
+  screen.querySelector(".text").textContent = Object.values(item).filter((value) => typeof value === "string").join("\n");
+  const part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent, dir: "auto" });
+  screen.querySelector("dl").replaceChildren(...right.flatMap(({ about, answer }) => [part("dt", about), part("dd", answer)]));
+  Object.assign(element("explanation"), { textContent: explanation, hidden: !explanation });
+  const streak = element("streak").firstElementChild;
+  element("streak").hidden = !("streak" in score);
+  if ("streak" in score) streak.textContent = filled(streak.dataset.text, score);
+  showScreen("feedback");
+}
+
 export function showReadiness(isComplete) {
   element("submit").classList.toggle("incomplete", !isComplete);
   element("missing").hidden = true;
@@ -33,9 +55,7 @@ export function showMissing() {
 
 export function showProgress(done, left) {
   const count = element("count");
-  count.textContent = count.dataset[left ? "withLeft" : "text"]
-    .replace("{done}", done.toLocaleString())
-    .replace("{left}", left.toLocaleString());
+  count.textContent = filled(count.dataset[left ? "withLeft" : "text"], { done, left });
   element("progress").value = done / (done + left || 1);
 }
 
@@ -61,5 +81,5 @@ export function notify(name, detail) {
 }
 
 export function clearNotices() {
-  for (const name of ["refused", "surplus", "discarded", "first", "flagged"]) notice(name).hidden = true;
+  for (const name of ["refused", "surplus", "discarded", "first", "flagged", "break", "qualified"]) notice(name).hidden = true;
 }

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -69,6 +70,10 @@ def start_annotating(page, link):
     page.goto(link)
     expect(page.get_by_role("button", name="Join as")).to_be_focused()
     page.keyboard.press("Enter")
+    page.wait_for_url(re.compile("/(start|annotate)/"))
+    if "/start/" in page.url:  # a content warning
+        expect(page.get_by_role("button", name="Continue")).to_be_focused()
+        page.keyboard.press("Enter")
     page.locator("#questions fieldset").first.wait_for(state="attached")
     page.keyboard.press("Escape")  # newcomers see the guidelines first
     return page

@@ -39,7 +39,7 @@ def test_ties_are_settled_from_the_keyboard(site, lead):
         page.wait_for_load_state("load")
         press(page, *keys)
 
-    expect(page.locator("mark.heat-2").first).to_have_text("text")
+    expect(page.locator(".text mark").first).to_have_text("text")
     on("i0", "2")
     on("i1", "b")
     on("i0", "u")

@@ -12,8 +12,19 @@ from annotation.work.shared_tasks.freezing import freeze
 from tests.helpers import NO, answer_next, make_study, texts
 from tests.web.conftest import browser_of, script_of
 
-RANKS = ("annotator", "lead", "owner")
-PUBLIC = {"healthz", "sign-in", "sign-out", "join", "api-schema", "api-docs"}
+RANKS = ("annotator", "reviewer", "lead", "owner")
+PUBLIC = {
+    "healthz",
+    "sign-in",
+    "sign-out",
+    "join",
+    "api-schema",
+    "api-docs",
+    "language",
+    "enter",
+    "oidc",
+    "oidc-return",
+}
 NEEDS_RATINGS = {"plan-chart"}  # see test_systems.py
 OF_TEAMS = {  # see shared_tasks/test_taking_part.py
     *("join-task", "task", "task-data", "task-board", "task-run"),
@@ -22,6 +33,7 @@ OF_TEAMS = {  # see shared_tasks/test_taking_part.py
 PERSONAL = {"home", "account", "new-study", "tokens"}
 OF_AN_ACCOUNT = {"importing", "api-studies", "api-imports", "api-job", "api-tokens", "api-token"}
 
+OWNERS_PAGES = ("builder", "manage", "log", "people-way-in", "people-crowd", "people-volunteers")
 # Method, route, its arguments after the study's slug, and the least role that may use it.
 IN_STUDY = [
     ("get", "study", [], "annotator"),
@@ -33,12 +45,26 @@ IN_STUDY = [
     ("get", "items", [], "lead"),
     ("post", "items", [], "lead"),
     ("get", "people", [], "lead"),
-    *(("get", name, [], "lead") for name in ("systems", "trends", "labels", "annotators", "gold", "paper", "review")),
+    *(("get", name, [], "lead") for name in ("systems", "trends", "labels", "annotators", "gold", "paper")),
+    ("get", "review", [], "reviewer"),
+    *((method, name, [], "annotator") for method in ("get", "post") for name in ("way-in", "my-work")),
+    *((method, "work-done", [], "lead") for method in ("get", "post")),
+    *((method, name, [], "owner") for method in ("get", "post") for name in OWNERS_PAGES),
+    *((method, "api-entrance", ["crowd"], "owner") for method in ("get", "patch")),
+    ("get", "api-known", ["test"], "lead"),
+    *((method, "api-known", ["test"], "owner") for method in ("post", "delete")),
+    ("post", "api-resume", ["MEMBER"], "lead"),
+    ("delete", "api-study", [], "owner"),
+    ("post", "api-copies", [], "owner"),
+    ("get", "api-log", [], "owner"),
+    ("get", "download", ["people", "csv"], "owner"),
     *((method, "annotator", ["MEMBER"], "lead") for method in ("get", "post")),
-    *((method, "item", [1], "lead") for method in ("get", "post")),
+    *((method, "item", [1], "reviewer") for method in ("get", "post")),
     *(("post", name, [], "lead") for name in ("release-batch", "choose-method")),
-    *(("get", f"api-{name}", [], "lead") for name in ("decisions", "flags", "batches", "guidelines")),
-    *(("post", f"api-{name}", [], "lead") for name in ("decisions", "undo", "ask-again", "resolve-flags", "batches")),
+    *(("get", f"api-{name}", [], "reviewer") for name in ("decisions", "flags")),
+    *(("post", f"api-{name}", [], "reviewer") for name in ("decisions", "undo", "ask-again", "resolve-flags")),
+    *(("get", f"api-{name}", [], "lead") for name in ("batches", "guidelines")),
+    ("post", "api-batches", [], "lead"),
     *((method, "api-exclusion", ["MEMBER"], "lead") for method in ("put", "delete")),
     ("patch", "api-methods", [], "lead"),
     ("get", "export", [], "lead"),
@@ -155,7 +181,7 @@ def test_an_assignment_is_only_its_holders(study, method, name):
         script_of(study, "script"),
         browser_of(make_study(slug="elsewhere"), "o", "owner"),
     ]
-    assert [status(client) for client in others] == [404] * 5
+    assert [status(client) for client in others] == [404] * 6
     assert (status(Client()), status(holder, reverse(name, args=[10**30])), status(holder) // 100) == (401, 404, 2)
 
 
@@ -229,6 +255,7 @@ def test_what_belongs_to_an_account_is_only_its_own(study):
 @pytest.mark.parametrize("path", ["export/archive.zip", "export/answers.jsonl?real_names=1", "answers/?real_names=1"])
 def test_only_an_owner_exports_real_names(study, path):
     assert [script_of(study, role, role).get(f"/api/v1/studies/study/{path}").status_code for role in RANKS] == [
+        404,
         404,
         403,
         200,

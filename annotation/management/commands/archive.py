@@ -4,6 +4,7 @@ from typing import Any
 
 from annotation.management.base import StudyCommand
 from annotation.models import Study
+from annotation.work import audit
 from annotation.work.archive.writing import write_archive
 
 
@@ -14,4 +15,5 @@ class Command(StudyCommand):
         parser.add_argument("file", metavar="FILE", type=Path)
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
+        audit.record_export(study, None, "archive.zip", real_names=True)
         self.write(options["file"], write_archive(study))

@@ -8,27 +8,37 @@ from annotation.management.base import StudyCommand
 from annotation.management.plain import format_of
 from annotation.models import Study
 from annotation.questions.base import SPAN_STYLES
+from annotation.work import audit
+from annotation.work.recruiting.roster import roster_file
 from annotation.work.results.exports import LAYOUTS, export
 
 
 class Command(StudyCommand):
-    help = "Write gold, every individual answer, or the items."
+    help = "Write gold, every individual answer, the items, or each person’s work and time."
 
     def add_own_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("what", choices=LAYOUTS)
+        parser.add_argument("what", choices=[*LAYOUTS, "people"])
         parser.add_argument("--format", choices=WRITERS, help="by default from the output’s name, else jsonl")
         parser.add_argument("--output", metavar="FILE", type=Path, help="by default standard output")
         parser.add_argument("--spans", choices=SPAN_STYLES, help="by default offsets, and words in CSV")
         parser.add_argument("--real-names", action="store_true", help="name annotators instead of giving pseudonyms")
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
-        output = options["output"]
-        chunks = export(
-            study,
-            options["what"],
-            options["format"] or format_of(output),
-            spans=options["spans"],
-            real_names=options["real_names"],
+        output, file_format = options["output"], options["format"] or format_of(options["output"])
+        is_roster = options["what"] == "people"
+        chunks = (
+            roster_file(study, file_format)
+            if is_roster
+            else export(
+                study,
+                options["what"],
+                file_format,
+                spans=options["spans"],
+                real_names=options["real_names"],
+            )
+        )
+        audit.record_export(
+            study, None, f"{options['what']}.{file_format}", real_names=options["real_names"] or is_roster
         )
         if output:
             self.write(output, chunks)

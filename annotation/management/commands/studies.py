@@ -10,8 +10,9 @@ class Command(GoldpanelCommand):
 
     def handle(self, *arguments: Any, **options: Any) -> None:
         if rows := [
-            (study.slug, study.item_count, study.title) for study in Study.objects.published().order_by("slug")
+            (study.slug, study.item_count, study.state, study.title)
+            for study in Study.objects.published().order_by("slug")
         ]:
-            self.say(as_table([("Study", "Items", "Title"), *rows]))
+            self.say(as_table([("Study", "Items", "State", "Title"), *rows]))
         else:
             self.note("There are no studies yet. Make one with `goldpanel create`.")

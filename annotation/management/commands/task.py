@@ -58,7 +58,7 @@ class Command(ReleaseCommand):
             release, panel_studies=options["panel_study"] and [*map(find_study, options["panel_study"])], **changes
         )
         if options["files"]:
-            self.write(options["files"], frozen.release_zip(release, withheld=not options["with_labels"]))
+            self.write(options["files"], frozen.organizers_zip(release, with_labels=options["with_labels"], by=None))
         if options["add_team"]:
             self.say(teams.add_team(release, options["add_team"])[1])
             return

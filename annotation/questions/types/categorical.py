@@ -49,6 +49,10 @@ class Categorical(WithOptions):
     def predicted_labels(self) -> Sequence[str]:
         return [*self._labels]
 
+    @property
+    def is_one_pick(self) -> bool:
+        return self.per == "item" and getattr(self, "top", 1) == 1
+
     def true_value(self, cell: Any, texts: Texts) -> str:
         return self._clean_key(self.truth_key(cell) or cell)
 

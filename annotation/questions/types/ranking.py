@@ -37,6 +37,15 @@ class Ranking(Categorical):
             )
         return keys
 
+    def quick(self) -> "Ranking":
+        return self.model_copy(update={"top": 1, "help": ""})
+
+    def clean_loaded(self, value: Any, texts: Texts) -> list[str]:
+        return [self._clean_key(value[0])] if isinstance(value, list) and len(value) == 1 else self.clean(value, texts)
+
+    def agrees(self, value: list[str], known: list[str]) -> bool:
+        return value[0] == known[0]
+
     def from_cell(self, cell: Any, texts: Texts) -> Any:
         return self._keys_from_cell(cell)
 
@@ -65,10 +74,14 @@ class Ranking(Categorical):
         from annotation.stats.bootstrap import mean_of_units
         from annotation.stats.distances import Squared, alpha_by_distance
 
+        found, everyone = super().findings(given, comparison), len(given.code)
+        if not (is_whole := given.numbers(len) == self.top).all():
+            given = given.only(is_whole)
+        note = _("Answers with only a first choice, which the measures of whole rankings leave out: %(count)s.")
+        notes = [note % {"count": f"{everyone - len(given.code):,}"}] * (len(given.code) < everyone)
         panel, keys = given.panel, [*self._labels]
         differing = Squared(given.indicators(keys, list)).summed(panel.unit, given.code) / panel.others
         points = given.vectors(keys, lambda value: zip(value, range(self.top, 0, -1), strict=True))
-        found = super().findings(given, comparison)
         return replace(
             found,
             measures=found.measures
@@ -77,7 +90,10 @@ class Ranking(Categorical):
                 "alpha_rank": alpha_by_distance(panel, given.code, Squared(points)),
             },
             headline=(*found.headline[:-2], "alpha_rank", "top_k_overlap"),
-            variants=[_("The rank-aware alpha and the top-k overlap use whole rankings; all else uses first choices.")],
+            variants=[
+                _("The rank-aware alpha and the top-k overlap use whole rankings; all else uses first choices."),
+                *notes,
+            ],
         )
 
     def distribution(self, given: "Given") -> tuple[str, Sequence[tuple[str, int]]]:

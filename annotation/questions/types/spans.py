@@ -106,6 +106,14 @@ class Spans(WithOptions):
     def exported(self, value: Value, texts: Texts, spans: str) -> Any:
         return STYLES[spans](value, texts.get(self.target) or "") if spans in STYLES else value
 
+    def agrees(self, value: Value, known: Value) -> bool:
+        """If the F1 of their characters is at least a half."""
+        one, other = (
+            {(place, span.get("label")) for span in spans for place in range(span["start"], span["end"])}
+            for spans in (value, known)
+        )
+        return 4 * len(one & other) >= len(one) + len(other)
+
     def in_words(self, value: Value, texts: Texts) -> str:
         text = texts.get(self.target) or ""
         return self.gold_in_words((value, [text[span["start"] : span["end"]] for span in value]))

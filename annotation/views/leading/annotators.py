@@ -57,14 +57,14 @@ def annotator(request: HttpRequest, member: Member, member_id: int) -> HttpRespo
     if request.method == "POST":
         with showing_errors(request):
             if "include" in request.POST:
-                count = exclusion.include(person)
+                count = exclusion.include(person, by=member)
                 message = ngettext(
                     "%(name)s is back in. %(count)s answer counts again.",
                     "%(name)s is back in. %(count)s answers count again.",
                     count,
                 )
             else:
-                count = exclusion.exclude(person, request.POST.get("reason", ""))
+                count = exclusion.exclude(person, request.POST.get("reason", ""), by=member)
                 message = ngettext(
                     "Excluded %(name)s. %(count)s answer no longer counts.",
                     "Excluded %(name)s. %(count)s answers no longer count.",

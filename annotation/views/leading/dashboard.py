@@ -32,9 +32,10 @@ MORE_CONTEXT: dict[str, Callable[[HttpRequest, Study, dict[str, Any], str], dict
 def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     if not member.can_lead:
-        return redirect("annotate", study.slug)
+        return redirect("review" if member.can_review else "annotate", study.slug)
     progress = study_progress(study)
     context = {"progress": progress, "view": "overview", "has_answers": _has_answers(study)}
+    context["paused"] = study.member_set.filter(standing=Member.Standing.FAILED_CHECKS, excluded=False).count()
     if context["has_answers"]:
         context |= _report_context(request, study, "overview", jobs.refresh_report(study))
     return render_in_study(request, member, "dashboard/overview.html", context)
@@ -44,6 +45,7 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
 def report_view(request: HttpRequest, member: Member, view: str) -> HttpResponse:
     study = member.study
     context = {"view": view, "has_answers": _has_answers(study)} | (steering_context(study) if view == "trends" else {})
+    context["paused"] = study.member_set.filter(standing=Member.Standing.FAILED_CHECKS, excluded=False).count()
     if context["has_answers"]:
         context |= _report_context(request, study, view, jobs.refresh_report(study))
     return render_in_study(request, member, "dashboard/view.html", context)

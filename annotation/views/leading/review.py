@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -13,14 +14,14 @@ from annotation.formats.cells import as_json
 from annotation.models import Item, Member, SavedReport, Study
 from annotation.questions.answers import rename_outputs
 from annotation.views.access import render_in_study, showing_errors, study_page
-from annotation.views.annotating import form_context
+from annotation.views.participating.annotating import form_context
 from annotation.work import jobs
 from annotation.work.leading import items, review
 from annotation.work.leading.item_detail import ItemDetail
 from annotation.work.leading.progress import Standing, state_of
 
 
-@study_page("lead")
+@study_page("review")
 def queue(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
     job = None if "fresh" in request.GET else jobs.refresh_report(study)
@@ -29,6 +30,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     last = SavedReport.objects.filter(study=study).first()
     context = {
         "job": job,
+        "job_address": reverse("review", args=[study.slug], query={"done": 1}),
         "left": len(waiting),
         "report": last and last.report,
         "decided": study.decision_set.count(),
@@ -37,7 +39,7 @@ def queue(request: HttpRequest, member: Member) -> HttpResponse:
     return render_in_study(request, member, "review/done.html", context)
 
 
-@study_page("lead")
+@study_page("review")
 def item_page(request: HttpRequest, member: Member, position: int) -> HttpResponse:
     study = member.study
     item = Standing(study).described(Item.objects.of(study)).get(position=position)
@@ -79,6 +81,8 @@ def _act(request: HttpRequest, member: Member, item: Item) -> str:
     if "ask" in given:
         review.ask_again(study, [item.key])
         return _("%(id)s goes to the next annotator who has not answered it.") % named
+    if given.keys() & {"withdraw", "requeue"} and not member.can_lead:
+        raise PermissionDenied
     if "withdraw" in given:
         items.withdraw(study, [item.key])
         return _("Withdrew %(id)s. Its answers are kept.") % named

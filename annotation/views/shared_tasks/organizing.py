@@ -115,7 +115,7 @@ def data(request: HttpRequest, member: Member, name: str) -> HttpResponse:
     release = _release(request, member, name)
     if request.method == "POST":
         with showing_errors(request):
-            rules.delete_release(release)
+            rules.delete_release(release, by=member)
             return redirect("releases", member.study.slug)
         return redirect(request.get_full_path())
     return render_in_study(
@@ -146,7 +146,7 @@ def teams_and_rules(request: HttpRequest, member: Member, name: str) -> HttpResp
                 form.add_error(None, str(error))
         elif request.method == "POST" and not form.is_bound:
             with showing_errors(request):
-                _change_teams(request, release)
+                _change_teams(request, member, release)
             return redirect(request.path)
         context = {
             "release": release,
@@ -160,14 +160,14 @@ def teams_and_rules(request: HttpRequest, member: Member, name: str) -> HttpResp
         return render_in_study(request, member, "releases/teams.html", context)
 
 
-def _change_teams(request: HttpRequest, release: Release) -> None:
+def _change_teams(request: HttpRequest, member: Member, release: Release) -> None:
     if "replace_link" in request.POST:
         rules.replace_link(release)
         messages.success(request, _("The earlier link no longer works. Teams that have joined keep their place."))
         return
     team = teams.find_team(release, request.POST.get("team", ""))
     if "remove" in request.POST:
-        teams.remove_team(team)
+        teams.remove_team(team, by=member)
         messages.success(request, _("Removed %(name)s, with its runs.") % {"name": team.name})
     else:
         request.session[f"team-key:{release.pk}"] = team.name, teams.replace_key(team)
@@ -177,7 +177,7 @@ def _change_teams(request: HttpRequest, release: Release) -> None:
 def files(request: HttpRequest, member: Member, name: str) -> HttpResponseBase:
     release, with_labels = _release(request, member, name), "labels" in request.GET
     file = f"{member.study.slug}-{name}{'-with-test-labels' * with_labels}.zip"
-    return attachment(file, "application/zip", frozen.release_zip(release, withheld=not with_labels))
+    return attachment(file, "application/zip", frozen.organizers_zip(release, with_labels=with_labels, by=member))
 
 
 @study_page("lead")
@@ -189,7 +189,7 @@ def board_file(request: HttpRequest, member: Member, name: str, board: str, suff
 def run(request: HttpRequest, member: Member, name: str, run_id: int) -> HttpResponseBase:
     release = _release(request, member, name)
     if request.method == "POST":
-        runs.withdraw(release.run_set.get(pk=run_id), by_organizer=True)
+        runs.withdraw(release.run_set.get(pk=run_id), by=member)
         return redirect("release", member.study.slug, name)
     if "file" in request.GET:
         suffix, content = runs.run_file(release.run_set.get(pk=run_id))

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from annotation.formats.cells import as_name
-from annotation.models import Member
+from annotation.models import KnownItem, Member
 from annotation.questions.definition import Definition
 
 MANIFEST, ITEMS = "goldpanel.json", "items.jsonl"
@@ -14,12 +14,28 @@ FORMAT = 2
 
 Name = Annotated[str, AfterValidator(lambda name: as_name(name, _("name")))]
 Known = Annotated[float, Field(ge=0, le=1e11)]
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{0,12}$")]
 Moment = Known | None
 Version = Annotated[int, Field(ge=1, le=10**6)]
 
 
 class Shape(BaseModel):
     model_config = ConfigDict(from_attributes=True)
+
+
+class ArchivedConsent(Shape):
+    version: Digest
+    text: str
+    given_at: Known
+
+
+class ArchivedKnownItem(Shape):
+    purpose: KnownItem.Purpose
+    key: Name
+    fields: dict[str, Any]
+    outputs: dict[str, str] | None
+    known: dict[str, Any]
+    explanation: str
 
 
 class ArchivedMember(Shape):
@@ -31,6 +47,11 @@ class ArchivedMember(Shape):
     panel: Literal[""] | Name = ""
     excluded: bool = False
     exclusion_reason: str = Field(default="", pattern=r"^[^\x00]*$")
+    route: Member.Route = Member.Route.PERSONAL
+    standing: Member.Standing = Member.Standing.ACTIVE
+    consented: Digest = ""
+    questionnaire: dict[str, str] | None = None
+    qualified: bool = False
 
 
 class ArchivedBatch(Shape):
@@ -54,6 +75,9 @@ class Manifest(Shape):
     members: list[ArchivedMember]
     batches: list[ArchivedBatch] = []
     guidelines: list[ArchivedGuidelines] = []
+    consents: dict[str, list[ArchivedConsent]] = {}
+    """By member."""
+    known_items: list[ArchivedKnownItem] = []
 
 
 class ArchivedRevision(Shape):

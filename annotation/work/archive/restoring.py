@@ -12,7 +12,7 @@ from annotation.formats.feeds import can_be_shown
 from annotation.formats.reading.files import LONGEST_LINE, damaged
 from annotation.formats.reading.source import MEMBER
 from annotation.formats.table import Table
-from annotation.models import Assignment, Batch, Decision, Flag, Guidelines, Item, Member, Revision, Study, sql
+from annotation.models import Assignment, Batch, Consent, Decision, Flag, Guidelines, Item, Member, Revision, Study, sql
 from annotation.models.fields import to_json
 from annotation.models.study import locked_study
 from annotation.questions.answers import clean_answers
@@ -28,6 +28,7 @@ from annotation.work.archive.layout import (
 )
 from annotation.work.batches import release_due
 from annotation.work.loading.summary import Progress, sized_batches
+from annotation.work.recruiting.known_items import replace_known
 
 
 def read_manifest(table: Table) -> Manifest | None:
@@ -72,6 +73,12 @@ def restore(draft: Study, table: Table, manifest: Manifest, progress: Progress) 
         )
         studies.reseat(study)
         _restore_history(study, table, manifest)
+        Consent.objects.bulk_create(
+            Consent(member_id=members[name], **each.model_dump())
+            for name in members
+            for each in manifest.consents.get(name, ())
+        )
+        replace_known(study, [], [each.model_dump() for each in manifest.known_items])
 
 
 def _restore_history(study: Study, table: Table, manifest: Manifest) -> None:

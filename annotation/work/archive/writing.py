@@ -7,15 +7,17 @@ import orjson
 from django.db.models import QuerySet
 
 from annotation.formats.writers import through_file
-from annotation.models import Assignment, Decision, Flag, Item, Revision, Study
+from annotation.models import Assignment, Consent, Decision, Flag, Item, Revision, Study
 from annotation.work.archive.layout import (
     ITEMS,
     MANIFEST,
     ArchivedAssignment,
     ArchivedBatch,
+    ArchivedConsent,
     ArchivedDecision,
     ArchivedFlag,
     ArchivedGuidelines,
+    ArchivedKnownItem,
     ArchivedMember,
     ArchivedRevision,
     Manifest,
@@ -23,6 +25,7 @@ from annotation.work.archive.layout import (
     own_columns,
 )
 from annotation.work.loading.pending import finish_pending
+from annotation.work.recruiting.known_items import known_of
 from annotation.work.results.reading import position_ranges
 
 
@@ -45,11 +48,20 @@ def write_archive(study: Study) -> Iterator[bytes]:
                     *map(ArchivedBatch.model_validate, study.batch_set.filter(last_position__lte=study.item_count))
                 ],
                 guidelines=[*map(ArchivedGuidelines.model_validate, study.guidelines_set.all())],
+                consents=_consents(study),
+                known_items=[*map(ArchivedKnownItem.model_validate, known_of(study))],
                 **{name: getattr(study, name) for name in ("slug", "salt", "field_names", "definition")},
             )
             archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
 
     return through_file(write)
+
+
+def _consents(study: Study) -> dict[str, list[ArchivedConsent]]:
+    found = defaultdict(list)
+    for each in Consent.objects.filter(member__study=study).select_related("member").order_by("pk"):
+        found[each.member.name].append(ArchivedConsent.model_validate(each))
+    return found
 
 
 def _items(study: Study, start: int, end: int) -> Iterator[dict[str, Any]]:

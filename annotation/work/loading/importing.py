@@ -1,26 +1,20 @@
 """A new study from one file: answers whose questions are inferred, or an archive."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
 from annotation.errors import InputError
 from annotation.formats.table import Table
-from annotation.models import Study, User, sql
-from annotation.questions.definition import Definition
+from annotation.models import User
 from annotation.questions.inference import Guidance, infer_study
 from annotation.questions.study_file import with_changes
 from annotation.work import studies
 from annotation.work.archive.restoring import read_manifest, restore
 from annotation.work.loading.answers import load_answers
+from annotation.work.loading.drafts import drafting, sweep
 from annotation.work.loading.items import load_items
 from annotation.work.loading.summary import Progress
-
-DRAFT_LIFETIME_SECONDS = 24 * 3600
-ITEMS_PER_DELETION = 500
 
 
 @dataclass(frozen=True)
@@ -43,12 +37,9 @@ def import_study(
     """The study is built out of sight, and appears whole or not at all. `changes` are settings, such as its title."""
     if slug:
         studies.check_slug(slug)
-    for stale in Study.objects.filter(
-        slug__startswith=Study.DRAFT, created_at__lt=time.time() - DRAFT_LIFETIME_SECONDS
-    ):
-        _discard(stale)
+    sweep()
     if manifest := read_manifest(table):
-        with _draft(manifest.definition) as draft:
+        with drafting(manifest.definition) as draft:
             restore(draft, table, manifest, progress)
             draft = studies.update_study(draft, with_changes(manifest.definition, **changes))
             study = studies.publish(draft, slug or studies.free_slug(manifest.slug), owner=owner)
@@ -74,25 +65,8 @@ def import_study(
         raise InputError(message % {"name": unshown[0]}).at(table.file)
     as_table = Table.of_rows(items, table.file, {"truth": ""})
     as_table.allow_blank_texts = True  # they have answers, which would be lost with them
-    with _draft(definition) as draft:
+    with drafting(definition) as draft:
         added = load_items(draft, as_table, lambda share: progress(0.2))
         answers = load_answers(draft, table, lambda share: progress(0.2 + 0.8 * share), rows=inferred.rows)
         study = studies.publish(draft, slug or studies.free_slug(definition.title), owner=owner)
     return Imported(study.slug, f"{added.message} {answers.message}", [*answers.notes, *added.notes], answers.problems)
-
-
-@contextmanager
-def _draft(definition: Definition) -> Iterator[Study]:
-    draft = studies.start_draft(definition)
-    try:
-        yield draft
-    except BaseException:
-        _discard(draft)
-        raise
-
-
-def _discard(draft: Study) -> None:
-    while ids := list(draft.item_set.values_list("pk", flat=True)[:ITEMS_PER_DELETION]):
-        with sql.writing():
-            draft.item_set.filter(pk__in=ids).only("pk").delete()
-    draft.delete()

@@ -15,7 +15,9 @@ from annotation.questions.base import SPAN_STYLES
 from annotation.questions.study_file import as_yaml
 from annotation.reports.rendering.html import standalone_page
 from annotation.reports.rendering.paper import paper_files
+from annotation.work import audit
 from annotation.work.archive.writing import write_archive
+from annotation.work.recruiting.roster import roster_file
 from annotation.work.results import saved
 from annotation.work.results.exports import LAYOUTS, export
 
@@ -32,7 +34,7 @@ def download(
 ) -> Download:
     """For a lead or an owner. Only an owner gets what carries people's real names."""
     study = member.study
-    check_may_name(member, real_names or what == "archive")
+    check_may_name(member, real_names := real_names or what in ("archive", "people"))
     if spans not in (None, *SPAN_STYLES):
         raise InputError(_("Spans can be written as %(valid)s.") % {"valid": quote_all(SPAN_STYLES)})
     if what in LAYOUTS and file_format in WRITERS:
@@ -40,6 +42,8 @@ def download(
             WRITERS[file_format].content_type,
             export(study, what, file_format, spans=spans, real_names=real_names),
         )
+    elif what == "people" and file_format in WRITERS:
+        content_type, chunks = WRITERS[file_format].content_type, roster_file(study, file_format)
     elif (what, file_format) == ("archive", "zip"):
         content_type, chunks = "application/zip", write_archive(study)
     elif (what, file_format) == ("study", "yaml"):
@@ -52,7 +56,9 @@ def download(
     else:
         raise ObjectDoesNotExist
     # The first chunk is made now, while a refusal can still be a message instead of a broken file.
-    return Download(f"{study.slug}-{what}.{file_format}", content_type, chain([next(chunks, b"")], chunks))
+    chunks = chain([next(chunks, b"")], chunks)
+    audit.record_export(study, member, f"{what}.{file_format}", real_names=real_names)
+    return Download(f"{study.slug}-{what}.{file_format}", content_type, chunks)
 
 
 def check_may_name(member: Member, real_names: bool) -> None:

@@ -17,7 +17,8 @@ from annotation.competition.scoring.tasks import TASKS, Key
 from annotation.competition.targets import Example, Target
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats.writers import through_file
-from annotation.models import Release, ReleasePart, Study
+from annotation.models import Member, Release, ReleasePart, Study
+from annotation.work import audit
 
 
 def releases_of(study: Study) -> QuerySet[Release]:
@@ -102,3 +103,8 @@ def release_zip(release: Release, *, withheld: bool, with_test: bool = True) -> 
 
 def teams_zip(release: Release) -> Iterator[bytes]:
     return release_zip(release, withheld=True, with_test=release.has_opened)
+
+
+def organizers_zip(release: Release, *, with_labels: bool, by: Member | None) -> Iterator[bytes]:
+    audit.record_export(release.study, by, f"release {release.name}" + " (test labels)" * with_labels)
+    return release_zip(release, withheld=not with_labels)

@@ -8,10 +8,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotation.errors import InputError, quote
-from annotation.models import Release, Study
+from annotation.models import Event, Member, Release, Study
 from annotation.models.shared_task import join_secret
 from annotation.models.study import locked_study
 from annotation.site.address import base_url
+from annotation.work import audit
 from annotation.work.shared_tasks.frozen import targets_of
 from annotation.work.shared_tasks.panels import matching_questions
 
@@ -58,8 +59,9 @@ def page_link(release: Release) -> str:
     return base_url() + reverse("task", args=[release.uid])
 
 
-def delete_release(release: Release) -> None:
+def delete_release(release: Release, *, by: Member) -> None:
     with locked_study(release.study_id):
         if release.team_set.exists():
             raise InputError(_("Teams have joined this release. Remove them first."))
+        audit.record(release.study, by, Event.Action.DELETED, f"release {release.name}")
         release.delete()

@@ -1,7 +1,6 @@
 """Taking runs: from teams, and from baselines."""
 
 import hashlib
-import tempfile
 import time
 import zlib
 from collections.abc import Iterable
@@ -19,9 +18,10 @@ from annotation.competition.scoring.tasks import TASKS
 from annotation.competition.targets import Predictions
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats.markdown import one_line
-from annotation.formats.table import Table
-from annotation.models import Release, Run, Team
+from annotation.formats.table import Table, received
+from annotation.models import Event, Member, Release, Run, Team
 from annotation.models.study import locked_study
+from annotation.work import audit
 from annotation.work.loading.summary import Progress
 from annotation.work.shared_tasks.frozen import examples, key_of, table_of, targets_of, task_of
 
@@ -44,10 +44,8 @@ class Receipt(NamedTuple):
 
 def submit_upload(team: Team, task: str | None, file: str, content: Iterable[bytes]) -> list[Receipt]:
     arrived = time.time()
-    with tempfile.NamedTemporaryFile() as stored:
-        stored.writelines(content)
-        stored.flush()
-        return submit(team, task, Table(Path(stored.name), file), at=arrived)
+    with received(file, content) as table:
+        return submit(team, task, table, at=arrived)
 
 
 def submit(
@@ -93,10 +91,14 @@ def _store(run: Run, late: bool) -> Receipt:
     return Receipt(run, is_repeat=False)
 
 
-def withdraw(run: Run, *, by_organizer: bool = False) -> None:
+def withdraw(run: Run, *, by: Member | None = None) -> None:
+    """Without `by`, it is the team that withdraws it."""
     with locked_study(run.release.study_id):
         run.release.refresh_from_db()
-        if run.release.has_closed and not by_organizer:
+        if by:
+            subject = f"run {run.name}, of {run.team.name if run.team else run.release.name}"
+            audit.record(run.release.study, by, Event.Action.DELETED, subject)
+        elif run.release.has_closed:
             raise InputError(_("The window has closed, so runs stand as they are."))
         run.release.mark_changed()
         run.delete()

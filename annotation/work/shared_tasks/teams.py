@@ -6,9 +6,10 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError, quote, quote_all
 from annotation.formats.cells import as_name, same_name
-from annotation.models import Release, Team
+from annotation.models import Event, Member, Release, Team
 from annotation.models.people import digest
 from annotation.models.study import locked_study
+from annotation.work import audit
 
 MOST_TEAMS, LONGEST_NAME = 1000, 60
 
@@ -37,10 +38,11 @@ def replace_key(team: Team) -> str:
     return key
 
 
-def remove_team(team: Team) -> None:
+def remove_team(team: Team, *, by: Member) -> None:
     """With its runs."""
     with locked_study(team.release.study_id):
         team.release.mark_changed()
+        audit.record(team.release.study, by, Event.Action.DELETED, f"team {team.name}, of {team.release.name}")
         team.delete()
 
 

@@ -30,7 +30,9 @@ class InviteForm(forms.Form):
     role = forms.ChoiceField(
         label=gettext_lazy("Role"),
         choices=Member.Role.choices,
-        help_text=gettext_lazy("Leads also see answers and reports. Owners also invite, upload and change settings."),
+        help_text=gettext_lazy(
+            "Reviewers also settle ties. Leads also see reports. Owners also invite, upload and change settings."
+        ),
     )
     panel = forms.RegexField(
         r"^[^\x00-\x1f\x7f]*$",
@@ -50,7 +52,7 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         names = [name for name in form.cleaned_data["names"].splitlines() if name.strip()]
         try:
-            invited = members.invite_new(study, names, role=form.cleaned_data["role"])
+            invited = members.invite_new(study, names, role=form.cleaned_data["role"], by=member)
             if panel := form.cleaned_data["panel"]:
                 members.put_in_panel(study, [each for each, _link in invited], panel)
             return _show_links(request, member, invited)
@@ -63,12 +65,13 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
         "page": page,
         "form": form,
         "rows": [(each, waiting.get(each.pk), skips.get(each.pk, 0), study.pseudonym(each.name)) for each in page],
+        "roles": Member.Role.choices,
         "now": time.time(),
         "new_links": request.session.pop(f"links:{study.pk}", None),
         "local_url": base_url() if is_local(base_url()) else None,
         "warning": study_progress(study).warning,
     }
-    return render_in_study(request, member, "studies/people.html", context)
+    return render_in_study(request, member, "recruiting/people.html", context)
 
 
 @study_page("manage")
@@ -76,12 +79,17 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
 def change_member(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     other = members.managed_by(member).get(pk=member_id)
     if "reissue" in request.POST:
-        return _show_links(request, member, [members.invite(member.study, other.name)])
+        return _show_links(request, member, [members.invite(member.study, other.name, by=member)])
     if "revoke" in request.POST:
         members.revoke_invitation(other)
         messages.success(request, _("The link for %(name)s no longer works.") % {"name": other.name})
+    elif (role := request.POST.get("role")) in Member.Role.values:
+        members.set_role(other, str(role), by=member)
+        messages.success(
+            request, _("%(name)s now has the role %(role)s.") % {"name": other.name, "role": other.get_role_display()}
+        )
     elif "remove" in request.POST:
-        members.remove(other)
+        members.remove(other, by=member)
         messages.success(request, _("Removed %(name)s. Any answers of theirs are kept.") % {"name": other.name})
     return redirect("people", member.study.slug)
 

@@ -1,0 +1,1 @@
+"""The organizer's pages about people: inviting, recruiting, checking and paying them."""

@@ -1,0 +1,1 @@
+"""The owner's pages for designing and managing a study."""

@@ -1,0 +1,1 @@
+"""Bringing people in, checking their work and looking after them."""
