@@ -93,11 +93,11 @@ class Collected:
                 raise InputError(_("The row needs the two systems that were compared."))
             if row.pair and sorted(row.pair) != sorted(systems):
                 raise InputError(_("This item compares %(valid)s.") % {"valid": quote_all(systems)})
-            value = question.clean(question.from_cell(cell, {"outputs": row.pair or systems}), self.fields)
+            value = question.clean_loaded(question.from_cell(cell, {"outputs": row.pair or systems}), self.fields)
             return question.turned(value) if row.pair and row.pair[0] != systems[0] else value
         texts = texts_of(self.fields, self.outputs, output if question.per == "output" else None)
         value = question.from_cell(cell, texts)
-        return value if value == [] else question.clean(value, texts)
+        return value if value == [] else question.clean_loaded(value, texts)
 
 
 @dataclass

@@ -5,6 +5,8 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from annotation.views.language import translated
+
 
 def problem(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
     if request.path.startswith("/api/"):
@@ -17,12 +19,14 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _without_session(400, _("This request was not accepted"), advice)
 
 
+@translated
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return problem(
         request, 404, _("There is nothing here"), _("The address may be wrong, or your account may not have access.")
     )
 
 
+@translated
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return problem(
         request,

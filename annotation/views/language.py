@@ -11,10 +11,10 @@ from django.utils import translation
 
 def translated(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     @wraps(view)
-    def in_their_language(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+    def in_their_language(request: HttpRequest, *given: Any, **arguments: Any) -> HttpResponseBase:
         request.is_translated = True  # type: ignore[attr-defined]
         with translation.override(translation.get_language_from_request(request)):
-            response = view(request, **arguments)
+            response = view(request, *given, **arguments)
             return response.render() if isinstance(response, SimpleTemplateResponse) else response
 
     return in_their_language

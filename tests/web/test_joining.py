@@ -19,7 +19,7 @@ def joined(study, name):
 
 
 def can_annotate(client, slug="study"):
-    return client.get(f"/studies/{slug}/annotate/").status_code == 200
+    return client.get(f"/studies/{slug}/my-work/").status_code == 200
 
 
 def test_opening_a_link_does_not_use_it_up_but_its_button_does():

@@ -81,7 +81,7 @@ class Ranking(Categorical):
         notes = [note % {"count": f"{everyone - len(given.code):,}"}] * (len(given.code) < everyone)
         panel, keys = given.panel, [*self._labels]
         differing = Squared(given.indicators(keys, list)).summed(panel.unit, given.code) / panel.others
-        points = given.vectors(keys, lambda value: zip(value, range(self.top, 0, -1), strict=True))
+        points = given.vectors(keys, lambda value: zip(value, range(self.top, 0, -1), strict=False))
         return replace(
             found,
             measures=found.measures

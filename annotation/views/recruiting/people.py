@@ -58,6 +58,8 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
             return _show_links(request, member, invited)
         except InputError as error:
             form.add_error("names", str(error))
+    if not study.member_set.filter(role=Member.Role.ANNOTATOR).exists():
+        form.fields["names"].widget.attrs["autofocus"] = True
     waiting = dict(Link.objects.filter(member__study=study, used=False).values_list("member", "expires_at"))
     skips = skips_by_member(study)
     page = Paginator(study.member_set.order_by("removed", "pk"), PAGE_SIZE).get_page(request.GET.get("page"))

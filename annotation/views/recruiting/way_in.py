@@ -49,8 +49,9 @@ class ParticipationForm(forms.Form):
     @staticmethod
     def initial_for(rules: Participation) -> dict[str, Any]:
         lines = (" | ".join([each.prompt, *each.options]) for each in rules.questionnaire)
-        shares = {name: f"{100 * getattr(rules, name):g}" for name in PERCENTAGES}
-        return {name: value or None for name, value in rules} | shares | {"questionnaire": "\n".join(lines)}
+        numbers = {"break_minutes": f"{rules.break_minutes:g}" if rules.break_minutes else None}
+        numbers |= {name: f"{100 * getattr(rules, name):g}" for name in PERCENTAGES}
+        return {name: value or None for name, value in rules} | numbers | {"questionnaire": "\n".join(lines)}
 
     def settings(self, stored: Participation) -> dict[str, Any]:
         found = stored.model_dump()
