@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench translations
 
 demo: $(VENV)/.installed
 	$(BIN)/goldpanel demo $(ARGS)
@@ -19,6 +19,9 @@ lint: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks.run $(ARGS)
+
+translations: $(VENV)/.installed-dev
+	$(BIN)/python scripts/translations.py
 
 $(VENV)/.installed: pyproject.toml requirements.txt
 	@echo "Installing into $(VENV); this takes about a minute."
