@@ -4,16 +4,17 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from annotation.errors import InputError
 from annotation.management.plain import PlainCommand
 from annotation.models import Release, Study
 from annotation.site.database import prepare_database
-from annotation.work.loading.importing import Imported
-from annotation.work.loading.summary import LoadSummary, Progress
-from annotation.work.shared_tasks.frozen import find_release
 from annotation.work.studies import find_study
+
+if TYPE_CHECKING:  # every command waits for what is imported here
+    from annotation.work.loading.importing import Imported
+    from annotation.work.loading.summary import LoadSummary, Progress
 
 
 class GoldpanelCommand(PlainCommand):
@@ -22,7 +23,7 @@ class GoldpanelCommand(PlainCommand):
         return super().execute(*arguments, **options)
 
     @contextmanager
-    def loading(self, doing: str = "Loading") -> Iterator[Progress]:
+    def loading(self, doing: str = "Loading") -> Iterator["Progress"]:
         def show(text: str) -> None:
             if sys.stderr.isatty():
                 print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
@@ -34,7 +35,7 @@ class GoldpanelCommand(PlainCommand):
         finally:
             show("")
 
-    def say_loaded(self, summary: LoadSummary | Imported) -> None:
+    def say_loaded(self, summary: "LoadSummary | Imported") -> None:
         for problem in summary.problems:
             self.note(problem)
         self.say("\n".join([summary.message, *summary.notes]))
@@ -64,6 +65,8 @@ class ReleaseCommand(StudyCommand):
         pass
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
+        from annotation.work.shared_tasks.frozen import find_release
+
         self.run_on(find_release(study, options["release"]), options)
 
     def run_on(self, release: Release, options: dict[str, Any]) -> None:

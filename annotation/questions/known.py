@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from annotation.errors import InputError, quote_all
+from annotation.errors import InputError, quote, quote_all
 from annotation.formats.cells import as_json, is_blank
 from annotation.formats.columns import fold
 from annotation.i18n import gettext as _
@@ -26,17 +26,34 @@ def read_known(definition: Definition, fields: Texts, outputs: Outputs | None) -
             message = _('%(name)s: Give the answers by system, as {"system": answer}. The systems are %(valid)s.')
             raise InputError(message % {"name": question.name, "valid": quote_all(outputs or ())})
         for output, texts in units(question, fields, outputs):
-            if not is_blank(by_output.get(output)):
-                put_value(known, question, output, _passing(question, by_output[output], texts))
+            given = by_output.get(output)
+            # As in an export of gold, an empty list says that the question did not arise.
+            if is_blank(given) or (given in ([], "[]") and (question.required or question.when)):
+                continue
+            _check_arises(definition, question, known, output)
+            put_value(known, question, output, _passing(question, given, texts))
     if not known:
         message = _("The right answer is missing. Give it in a column named like its question: %(valid)s.")
         raise InputError(message % {"valid": quote_all(definition.by_name)})
     return known
 
 
+def _check_arises(definition: Definition, question: Question, known: Known, output: str | None) -> None:
+    """Or nobody could ever pass."""
+    for name, keys in question.when.items():
+        parent = definition.by_name[name]
+        if any(parent.key_of(each) not in keys for each in value_of(known, parent, output) or ()):
+            message = _("This is asked only when %(parent)s is %(keys)s.") % {
+                "parent": quote(name),
+                "keys": quote_all(keys),
+            }
+            raise InputError(f"{question.name}: {message}")
+
+
 def _passing(question: Question, cell: Any, texts: Texts) -> list[Any]:
     try:
-        return [question.clean_loaded(question.from_cell(cell, texts), texts)]
+        value = question.from_cell(cell, texts)
+        return [value if value == [] else question.clean_loaded(value, texts)]
     except InputError as error:
         if isinstance(cell, str) and " or " in cell:
             return [value for part in cell.split(" or ") for value in _passing(question, part, texts)]

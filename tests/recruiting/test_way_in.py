@@ -116,11 +116,20 @@ def test_what_passes(preset, row, passing, failing):
         assert (offer.feedback["passed"], "secret" in str(offer)) == (name == "passes", False)
 
 
+def test_an_export_of_gold_serves_as_known_items():
+    pilot, study = make_study(items=2, slug="pilot", answers_per_item=1), make_study()
+    work_through(person(pilot), lambda text: YES if text == "text 0" else NO)
+    add_known(study, "test", exported(pilot, "gold"))
+    seen, _last = work_through(anna := person(study, "ben"), lambda text: YES if text == "text 0" else NO)
+    assert (len(seen), anna.qualified) == (2, True)
+
+
 def test_a_bad_file_changes_nothing_and_known_answers_keep_their_meaning():
     study = make_study()
     add_known(study, "test", 2)
     for content, cause in (
         ("text,hateful\na,0\nb,perhaps\n", "line 3: hateful"),
+        ("text,hateful,rationale\na,0,a\n", "asked only when"),
         ("text\na\n", "right answer is missing"),
     ):
         with pytest.raises(InputError, match=cause):
