@@ -151,3 +151,25 @@ def test_a_team_that_sends_eight_runs_at_once_keeps_three(any_database):
 
     assert Counter(at_once(send, range(8))) == {201: 3, 400: 5}
     assert len(json.loads(site.run("leaderboard", slug, "v1", "--json"))["rows"]) == 3
+
+
+def test_a_crowd_that_arrives_at_once_keeps_to_its_quotas(any_database):
+    site = any_database.start()
+    slug = site.study("hate-rationale", texts(20))
+    site.run("load_known", slug, "check", site.write("known.jsonl", [{"text": f"check {n}", **NO} for n in range(3)]))
+    link = site.run("recruit", slug, "crowd", "--open", "--quota", "10", "--set", "platform=other").partition("?")[0]
+
+    def work(tab):
+        with requests.Session() as browser:
+            browser.get(address := f"{link}?worker=w{tab // 2}&session=s")
+            browser.post(address, {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}, allow_redirects=False)
+            browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
+            while (reply := browser.post(f"{site.url}/api/v1/studies/{slug}/next/")).status_code == 200:
+                browser.put(
+                    f"{site.url}/api/v1/assignments/{reply.json()['assignment']}/?ahead=1", json={"answers": NO}
+                )
+
+    at_once(work, range(8))
+    people = [(row["answered"], row["checks"], row["standing"]) for row in site.export(slug, "people")]
+    assert (people, len(site.export(slug, "answers"))) == ([(10, 1, "completed")] * 4, 40)
+    assert "ERROR" not in site.log
