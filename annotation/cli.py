@@ -14,7 +14,8 @@ from annotation.site.memory import collect_garbage_seldom
 
 COMMANDS = (
     *("demo", "serve", "create", "update", "studies", "load_items", "load_answers", "add_member", "remove_member"),
-    *("progress", "next_batch", "exclude", "withdraw", "requeue"),
+    *("load_known", "recruit", "resume", "progress", "next_batch", "exclude", "withdraw", "requeue"),
+    *("state", "copy", "delete", "log"),
     *("export", "archive", "report", "analyze"),
     *("release", "task", "add_run", "baseline", "leaderboard", "panel", "score", "pan_baseline", "token", "recover"),
 )

@@ -108,6 +108,7 @@ class Migration(migrations.Migration):
                 ('secret', models.CharField(default=annotation.models.shared_task.join_secret, max_length=32, unique=True)),
                 ('is_open', models.BooleanField(default=False)),
                 ('settings', annotation.models.fields.JSONText(default=dict)),
+                ('withdrawn', annotation.models.fields.JSONText(default=list)),
                 ('study', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='annotation.study')),
             ],
             options={

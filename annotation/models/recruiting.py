@@ -19,10 +19,15 @@ class Entrance(models.Model):
     secret = models.CharField(max_length=32, default=join_secret, unique=True)
     is_open = models.BooleanField(default=False)
     settings = JSONText(default=dict)
+    withdrawn = JSONText(default=list)
+    """Keyed digests of workers who withdrew, in no order, so that none can start again and be counted twice."""
 
     class Meta:
         db_table = "entrance"
         constraints = [models.UniqueConstraint(fields=["study", "route"], name="entrance_one_per_route")]
+
+    def mark_of(self, participant: str) -> str:
+        return self.study.pseudonym(f"withdrawn:{participant}")
 
 
 class Arrival(models.Model):

@@ -69,6 +69,15 @@ def _each(
                 yield question, output, texts, passing
 
 
+def as_known(definition: Definition, answers: Answers) -> Known:
+    return {
+        name: {output: [each] for output, each in value.items()}
+        if definition.by_name[name].per == "output"
+        else [value]
+        for name, value in answers.items()
+    }
+
+
 def passes(definition: Definition, answers: Answers, known: Known, fields: Texts, outputs: Outputs | None) -> bool:
     return all(
         (value := value_of(answers, question, output)) is not None

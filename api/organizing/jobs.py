@@ -25,7 +25,9 @@ from api.base import Shape, checked, described
 class JobState(Shape):
     id = serializers.IntegerField()
     url = serializers.CharField(help_text="Ask here until `state` is `done` or `failed`.")
-    kind = serializers.ChoiceField(["items", "answers", "import", "report", "overlap", "release", "baseline", "boards"])
+    kind = serializers.ChoiceField(
+        ["items", "answers", "import", "copy", "report", "overlap", "release", "baseline", "boards"]
+    )
     state = serializers.ChoiceField([Job.QUEUED, Job.RUNNING, Job.DONE, Job.FAILED])
     progress = serializers.FloatField(help_text="From 0 to 1.")
     result = serializers.DictField(

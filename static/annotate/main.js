@@ -85,6 +85,7 @@ function show(work) {
   if (wasPreparing && !work.stage) view.notify("qualified");
   wasPreparing = Boolean(work.stage);
   document.getElementById("back").hidden = config.isFinal || wasPreparing;
+  document.getElementById("submit").hidden = isOneTap;
   care.cover();
   const draft = work === current && storage.get(`draft:${work.assignment}`);
   form = buildForm(config, types, work.item, draft || work.answers, () => {

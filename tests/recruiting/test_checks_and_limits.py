@@ -1,12 +1,12 @@
 import pytest
 
 from annotation.work import queue
-from annotation.work.recruiting import own_work, roster, way_in
+from annotation.work.recruiting import own_work, roster
 from annotation.work.recruiting.known_items import replace_known
 from annotation.work.results.reporting import study_report
 from tests.helpers import NO, YES, exported, make_study
 from tests.recruiting.conftest import add_known, person, texts_in, work_through
-from tests.web.conftest import script_of
+from tests.web.conftest import browser_of, script_of
 
 
 @pytest.mark.parametrize("ahead", [False, True])
@@ -37,7 +37,11 @@ def test_failing_checks_pauses_for_review_and_deletes_nothing():
     assert (sum("check" in text for text in texts_in(seen)), anna.standing, last.state) == (2, "failed_checks", "step")
     assert sum(study.item_set.values_list("taken", flat=True)) == len(exported(study, "answers")) == len(seen) - 2
 
-    way_in.resume(anna)
+    lead = browser_of(study, "lead", "lead")
+    assert "1 person is paused" in lead.get("/studies/study/").text
+    page = lead.get(f"/studies/study/annotators/{anna.pk}/").text
+    assert ("Checks passed: 0 of 2." in page, page.count(">Not hateful</td>")) == (True, 2)
+    lead.post("/studies/study/people/work/", {"resume": anna.pk})
     mistakes = iter([YES])
     work_through(anna, lambda text: next(mistakes, NO) if "check" in text else NO)
     [row] = roster.roster(study, [anna])

@@ -19,7 +19,7 @@ def tables_with(text):
 def test_withdrawing_erases_who_they_are(erase):
     study = make_study(items=5, answers_per_item=2, max_skips=1)
     work_through(person(study), lambda text: NO)
-    client = from_prolific(change_entrance(study, "crowd", is_open=True, quota=5), "Zelda", "s1")
+    client = from_prolific(entrance := change_entrance(study, "crowd", is_open=True, quota=5), "Zelda", "s1")
     zelda = study.member_set.get(route="crowd")
     queue.flag(zelda, skipped := queue.take_next(zelda).next["assignment"], "Zelda was here")
     queue.skip(zelda, skipped)
@@ -34,6 +34,7 @@ def test_withdrawing_erases_who_they_are(erase):
 
     assert "You have withdrawn" in client.post(MY_WORK, {"erase": "on"} if erase else {}).text
     assert (tables_with("Zelda"), is_in(client)) == ([], False)
+    assert "cannot start it again" in from_prolific(entrance, "Zelda", "s2").reply.text
     assert sum(row.get("hateful") == "1" for row in exported(study, "answers")) == (0 if erase else 2)
     assert len(work_through(person(study, "ben"), lambda text: NO)[0]) == (5 if erase else 2)
     assert {*study.item_set.filter(state="live").values_list("taken", "answered")} == {(2, 2)}

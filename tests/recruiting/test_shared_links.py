@@ -6,7 +6,7 @@ from django.test import Client
 
 from annotation.errors import InputError
 from annotation.work import members, queue
-from annotation.work.recruiting import arriving, limits, panels
+from annotation.work.recruiting import arriving, limits, own_work, panels
 from annotation.work.recruiting.entrances import change_entrance, entrance_of
 from annotation.work.results.reporting import study_report
 from tests.helpers import NO, add_answers, exported, make_study, texts
@@ -147,6 +147,7 @@ def test_volunteers_are_a_panel_that_can_be_compared_and_left_out():
     assert [(each["name"], each["accuracy"]) for each in panels.compared(study)] == [("", 0.5), ("Volunteers", 1)]
     assert (panels.leave_out(study, "volunteer"), is_in(arrive(entrance))) == (4, False)
     assert [row["emoji"] for row in exported(study, "gold")] == [None] * 4
+    own_work.withdraw(study.member_set.get(route="volunteer"), with_answers=False)
     assert (panels.count_again(study, "volunteer"), exported(study, "gold")[0]["emoji"]) == (4, WINK)
 
 

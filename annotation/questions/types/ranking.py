@@ -82,13 +82,16 @@ class Ranking(Categorical):
         panel, keys = given.panel, [*self._labels]
         differing = Squared(given.indicators(keys, list)).summed(panel.unit, given.code) / panel.others
         points = given.vectors(keys, lambda value: zip(value, range(self.top, 0, -1), strict=False))
+        whole = {
+            "top_k_overlap": mean_of_units(panel, 1 - differing / (2 * self.top)),
+            "alpha_rank": alpha_by_distance(panel, given.code, Squared(points)),
+        }
+        if notes and not (panel.sizes > 1).any():
+            why = _("No item has two whole rankings, and a first choice alone is not enough.")
+            whole = {name: replace(each, why_undefined=why) for name, each in whole.items()}
         return replace(
             found,
-            measures=found.measures
-            | {
-                "top_k_overlap": mean_of_units(panel, 1 - differing / (2 * self.top)),
-                "alpha_rank": alpha_by_distance(panel, given.code, Squared(points)),
-            },
+            measures=found.measures | whole,
             headline=(*found.headline[:-2], "alpha_rank", "top_k_overlap"),
             variants=[
                 _("The rank-aware alpha and the top-k overlap use whole rankings; all else uses first choices."),

@@ -8,13 +8,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import ngettext
 
-from annotation.models import Member, SavedReport, Study
+from annotation.models import Member, SavedReport, Study, Trial
+from annotation.questions import known
 from annotation.reports.figures import figure
 from annotation.reports.sections.annotators import annotator_columns, flag_words, habits_in_words, least_agreeing_first
 from annotation.reports.sections.base import MOST_NAMED
 from annotation.views.access import render_in_study, showing_errors, study_page
 from annotation.work import jobs, members
 from annotation.work.leading import exclusion
+from annotation.work.recruiting.roster import roster
 
 PAGE_SIZE = 15
 
@@ -81,8 +83,29 @@ def annotator(request: HttpRequest, member: Member, member_id: int) -> HttpRespo
     ]
     flags = dict.fromkeys(flag for question in questions for flag in question["row"]["flags"])
     context: dict[str, Any] = {"person": person, "questions": questions, "flags": flags}
+    if person.trial_set.exists():
+        failed = (
+            person.trial_set.filter(passed=False).exclude(purpose="practice").select_related("item").order_by("-pk")
+        )
+        context |= {
+            "work": roster(member.study, [person])[0],
+            "failed": [_mistake(member.study, each) for each in failed[:PAGE_SIZE]],
+        }
     context["job"] = None if "fresh" in request.GET else jobs.refresh_report(member.study)
     return render_in_study(request, member, "dashboard/annotator.html", context)
+
+
+def _mistake(study: Study, trial: Trial) -> dict[str, Any]:
+    definition, item = study.definition, trial.item
+
+    def words(answers: dict[str, Any]) -> str:
+        return " · ".join(
+            each["answer"] for each in known.in_words(definition, answers, item.fields, item.outputs, None)
+        )
+
+    if item.retired:  # the questions may have changed since
+        return {"item": item}
+    return {"item": item, "known": words(item.known), "given": words(known.as_known(definition, trial.answers or {}))}
 
 
 def _about(question: dict[str, Any], row: dict[str, Any]) -> dict[str, Any]:

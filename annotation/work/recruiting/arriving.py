@@ -32,6 +32,8 @@ def worker_in(entrance: Entrance, query: Mapping[str, str]) -> tuple[str, str]:
         raise InputError(_("This link lacks your participant id. Open the study from your platform again."))
     if is_prolific and crowd.prolific_study and not crowd.verify and query.get("STUDY_ID") != crowd.prolific_study:
         raise InputError(_("Prolific does not confirm this link. Open the study from Prolific again."))
+    if entrance.mark_of(participant) in entrance.withdrawn:
+        raise InputError(_("You have withdrawn from this study, and cannot start it again."))
     return participant, session
 
 

@@ -11,6 +11,7 @@ from annotation.errors import InputError
 from annotation.models import Arrival, Assignment, Event, Item, Member, SavedReport, Study, User, sql
 from annotation.models.study import locked_study, random_id
 from annotation.work import audit, blinding, seats, studies
+from annotation.work.recruiting import panels
 from annotation.work.recruiting.trials import CHECK
 
 
@@ -45,13 +46,16 @@ def withdraw(member: Member, *, with_answers: bool) -> None:
         for related in (member.link_set, member.token_set, member.flag_set):
             related.all().delete()
         member.trial_set.update(comment="")
-        Arrival.objects.filter(member=member).update(participant=None, session="")
+        if arrival := Arrival.objects.filter(member=member).exclude(participant=None).first():
+            entrance = arrival.entrance
+            sql.update(entrance, withdrawn=sorted([*entrance.withdrawn, entrance.mark_of(arrival.participant or "")]))
+            sql.update(arrival, participant=None, session="")
         name, user = f"withdrawn-{random_id()[:8]}", member.user
         _rename_in_log(study, member.name, name)
         erased: dict[str, Any] = {
             "user_id": None,
             "questionnaire": None,
-            "exclusion_reason": "",
+            "exclusion_reason": panels.REASON * (member.exclusion_reason == panels.REASON),
             "hits": 0,
             "streak": 0,
         }
