@@ -77,7 +77,10 @@ class KnownItem(models.Model):
 
 
 class Trial(models.Model):
-    """Someone's work on a known item. Its id comes from the assignments' sequence, and it passes for one."""
+    """Someone's work on a known item. Its id comes from the assignments' sequence, and it passes for one.
+
+    Whatever rebuilds that table or its sequence must leave the sequence above the ids of trials too.
+    """
 
     member = models.ForeignKey(Member, models.CASCADE, db_index=False)
     item = models.ForeignKey(KnownItem, models.CASCADE)

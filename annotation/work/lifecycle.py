@@ -7,7 +7,7 @@ from annotation.formats.table import received
 from annotation.models import Assignment, Event, Link, Member, Study, Team, Token, User, sql
 from annotation.models.study import locked_study, random_id
 from annotation.questions.study_file import with_changes
-from annotation.work import audit, seats, studies
+from annotation.work import audit, members, seats, studies
 from annotation.work.loading.drafts import DELETED, drafting
 from annotation.work.loading.importing import Imported
 from annotation.work.loading.items import load_items
@@ -59,7 +59,9 @@ def delete_study(study: Study, name: str, *, by: Member | None = None) -> None:
         for model in (Link, Token):
             model.objects.filter(member__study=study).delete()
         Team.objects.filter(release__study=study).delete()
+        accounts = [*study.member_set.values_list("user", flat=True)]
         study.member_set.update(user=None, removed=True)
+        members.forget_guests(accounts)
         study.entrance_set.all().delete()
         study.release_set.update(name=None)
         sql.update(study, slug=DELETED + random_id())

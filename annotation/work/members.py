@@ -76,8 +76,19 @@ def accept_invitation(link: Link, user: User | None) -> User:
             raise InputError(_("You are already in this study under another name."))
         if member.user_id not in (None, user.pk):
             member.token_set.all().delete()
-        sql.update(member, user_id=user.pk)
+        hand_over(member, user)
     return user
+
+
+def hand_over(member: Member, user: User) -> None:
+    earlier = member.user_id
+    sql.update(member, user_id=user.pk)
+    forget_guests([earlier])
+
+
+def forget_guests(user_ids: Iterable[int | None]) -> None:
+    """An account that was made for a place loses its name with its last one, or withdrawing would leave that behind."""
+    User.objects.filter(pk__in=user_ids, username__startswith="guest-", member=None).update(first_name="")
 
 
 def guest_account(name: str) -> User:

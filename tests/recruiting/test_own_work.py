@@ -19,7 +19,8 @@ def tables_with(text):
 def test_withdrawing_erases_who_they_are(erase):
     study = make_study(items=5, answers_per_item=2, max_skips=1)
     work_through(person(study), lambda text: NO)
-    client = from_prolific(entrance := change_entrance(study, "crowd", is_open=True, quota=5), "Zelda", "s1")
+    from_prolific(entrance := change_entrance(study, "crowd", is_open=True, quota=5), "Zelda", "s1")
+    client = from_prolific(entrance, "Zelda", "s1")  # on another device
     zelda = study.member_set.get(route="crowd")
     queue.flag(zelda, skipped := queue.take_next(zelda).next["assignment"], "Zelda was here")
     queue.skip(zelda, skipped)

@@ -25,7 +25,6 @@ class Shape(BaseModel):
 
 class ArchivedConsent(Shape):
     version: Digest
-    text: str
     given_at: Known
 
 
@@ -77,6 +76,8 @@ class Manifest(Shape):
     guidelines: list[ArchivedGuidelines] = []
     consents: dict[str, list[ArchivedConsent]] = {}
     """By member."""
+    consent_texts: dict[str, str] = {}
+    """By version."""
     known_items: list[ArchivedKnownItem] = []
 
 

@@ -74,7 +74,7 @@ def restore(draft: Study, table: Table, manifest: Manifest, progress: Progress) 
         studies.reseat(study)
         _restore_history(study, table, manifest)
         Consent.objects.bulk_create(
-            Consent(member_id=members[name], **each.model_dump())
+            Consent(member_id=members[name], text=manifest.consent_texts.get(each.version, ""), **each.model_dump())
             for name in members
             for each in manifest.consents.get(name, ())
         )

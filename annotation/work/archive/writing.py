@@ -49,6 +49,9 @@ def write_archive(study: Study) -> Iterator[bytes]:
                 ],
                 guidelines=[*map(ArchivedGuidelines.model_validate, study.guidelines_set.all())],
                 consents=_consents(study),
+                consent_texts=dict(
+                    Consent.objects.filter(member__study=study).values_list("version", "text").distinct()
+                ),
                 known_items=[*map(ArchivedKnownItem.model_validate, known_of(study))],
                 **{name: getattr(study, name) for name in ("slug", "salt", "field_names", "definition")},
             )

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError
 from annotation.formats.cells import as_name
-from annotation.models import Arrival, Entrance, Member, Study, User, sql
+from annotation.models import Arrival, Entrance, Member, Study, User
 from annotation.models.people import digest
 from annotation.models.study import locked_study, random_id
 from annotation.work import members, seats
@@ -88,5 +88,5 @@ def _admit(study: Study, entrance: Entrance, name: str, panel: str, user: User |
 
 def _give_account(member: Member, user: User | None) -> User:
     user = user or members.guest_account(member.name.removesuffix(VOLUNTEER))
-    sql.update(member, user_id=user.pk)
+    members.hand_over(member, user)
     return user
