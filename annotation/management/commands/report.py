@@ -4,6 +4,7 @@ from typing import Any
 from annotation.management.base import StudyCommand
 from annotation.management.plain import add_report_options
 from annotation.models import Study
+from annotation.work import audit
 from annotation.work.results.reporting import study_report
 
 
@@ -14,4 +15,7 @@ class Command(StudyCommand):
         add_report_options(parser)
 
     def run(self, study: Study, options: dict[str, Any]) -> None:
+        for option, file in (("html", "report.html"), ("paper", "paper.zip")):
+            if options[option]:
+                audit.record_export(study, None, file)
         self.give_report(study_report(study), options)
