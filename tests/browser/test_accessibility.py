@@ -275,7 +275,7 @@ def test_a_volunteer_from_the_link_to_withdrawing(site, new_page, audit):
     expect(page.locator("#guidelines")).to_be_visible()
     audit(page, "guidelines")
     page.get_by_role("button", name="Got it").click()
-    page.get_by_role("button", name="Submit").click()
+    page.locator("#questions fieldset").press("Enter")
     expect(page.locator("#missing")).to_be_visible()
     audit(page, "unanswered")
     page.get_by_role("button", name="Flag").click()

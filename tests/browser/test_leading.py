@@ -104,7 +104,7 @@ def test_a_large_heat_map_names_the_pair_and_someone_can_be_excluded(site, lead)
     expect(page.get_by_text("Alpha would rise most without x7")).to_be_visible()
     expect(page.locator("[data-poll]")).to_have_count(0)
     heat_map = page.locator("[data-pairs]")
-    page.wait_for_function("document.querySelector('[data-pairs]').naturalWidth")
+    page.wait_for_function("() => document.querySelector('[data-pairs]').naturalWidth")
     corner = {"x": heat_map.bounding_box()["width"] - 4, "y": 4}
     heat_map.hover(position=corner)
     expect(page.locator(".readout")).to_have_text("x0 and x7: −1.00 on 8 items")
