@@ -88,7 +88,8 @@ def hand_over(member: Member, user: User) -> None:
 
 def forget_guests(user_ids: Iterable[int | None]) -> None:
     """An account that was made for a place loses its name with its last one, or withdrawing would leave that behind."""
-    User.objects.filter(pk__in=user_ids, username__startswith="guest-", member=None).update(first_name="")
+    guests = User.objects.filter(pk__in=[*filter(None, user_ids)], username__startswith="guest-")
+    guests.filter(member=None).update(first_name="")
 
 
 def guest_account(name: str) -> User:
