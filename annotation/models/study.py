@@ -104,6 +104,9 @@ class Study(models.Model):
     def awaits_judging(self) -> bool:
         return bool(self.definition.max_answers_per_item) and self.judged_version != self.version
 
+    def is_answered(self) -> bool:
+        return self.member_set.filter(answered__gt=0).exists()
+
     def pseudonym(self, name: str) -> str:
         """The same in every export of this study, and in no other."""
         return "a-" + hashlib.blake2b(name.encode(), key=self.salt.encode(), digest_size=5).hexdigest()

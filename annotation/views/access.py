@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any, Literal
 
 from django.contrib import messages
+from django.contrib.auth import login
 from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -19,6 +20,11 @@ View = Callable[..., HttpResponseBase]
 def signed_in_user(request: HttpRequest) -> User:
     assert isinstance(request.user, User), "the middleware lets nobody else this far"
     return request.user
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
+    """For someone who has shown who they are without a password."""
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")
 
 
 def study_page(need: Literal["annotate", "review", "lead", "manage"]) -> Callable[[View], View]:

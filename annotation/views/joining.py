@@ -1,6 +1,5 @@
 """One-time links. Opening one changes nothing, since mail and chat programs preview links; its button does."""
 
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotation.errors import InputError
 from annotation.models import Link, Member, User
+from annotation.views.access import sign_in
 from annotation.views.accounts import AccountForm
 from annotation.views.errors import problem
 from annotation.work import accounts, links, members
@@ -35,7 +35,7 @@ def _invitation(request: HttpRequest, link: Link, member: Member) -> HttpRespons
         return render(request, "accounts/invitation.html", {"invited": member, "other_self": other_self})
     joined = members.accept_invitation(link, None if other_self or "separately" in request.POST else user)
     if joined != user:
-        _sign_in(request, joined)
+        sign_in(request, joined)
     return redirect("study", member.study.slug)
 
 
@@ -43,7 +43,7 @@ def _device(request: HttpRequest, link: Link, user: User) -> HttpResponse:
     if request.method != "POST":
         return render(request, "accounts/device.html", {"account": user})
     links.use_up(link)
-    _sign_in(request, user)
+    sign_in(request, user)
     return redirect("home")
 
 
@@ -53,7 +53,7 @@ def _set_up(request: HttpRequest, link: Link) -> HttpResponse:
         return render(request, "accounts/set_up.html", {"form": form, "is_recovery": link.user is not None})
     user = form.changed_user()
     accounts.set_up_account(link, user)
-    _sign_in(request, user)
+    sign_in(request, user)
     return redirect("home")
 
 
@@ -77,7 +77,3 @@ def _dead_link(request: HttpRequest, link: Link | None) -> HttpResponse:
         )
         return problem(request, 410, _("This link has been used"), advice)
     return problem(request, 410, _("This link has expired"), _("Ask whoever sent it for a new one."))
-
-
-def _sign_in(request: HttpRequest, user: User) -> None:
-    login(request, user, backend="django.contrib.auth.backends.ModelBackend")

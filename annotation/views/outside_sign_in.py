@@ -7,7 +7,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -18,6 +17,7 @@ from django.utils.translation import gettext as _
 from annotation.errors import InputError
 from annotation.models import User
 from annotation.site.address import base_url
+from annotation.views.access import sign_in
 from annotation.views.errors import problem
 from annotation.work.accounts import outside_account
 
@@ -77,7 +77,7 @@ def come_back(request: HttpRequest) -> HttpResponse:
     if own:
         messages.success(request, _("You can now sign in with %(name)s.") % {"name": settings.OIDC["name"]})
     else:
-        login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+        sign_in(request, user)
     return redirect(intent["next"])
 
 

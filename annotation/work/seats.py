@@ -31,12 +31,21 @@ def claim(study: Study, member: Member, *, ahead: bool) -> Assignment | None:
         assignment = expired[0]
         sql.update(assignment, **hold)  # the order stays, since a page may still show it
     else:
-        order = random.sample(list(item.outputs), len(item.outputs)) if item.outputs else None
+        order = shuffled(item.outputs)
         assignment = sql.insert(
             Assignment(study_id=study.pk, item_id=item.pk, member_id=member.pk, order=order, **hold)
         )
     assignment.item = item
     return assignment
+
+
+def shuffled(outputs: Mapping[str, str] | None) -> list[str] | None:
+    return random.sample(list(outputs), len(outputs)) if outputs else None
+
+
+def check_correctable(study: Study) -> None:
+    if study.has_ended:
+        raise InputError(_("The study is closed, so answers can no longer be changed."))
 
 
 def holds_in_the_way(study: Study, member: Member) -> list[Assignment]:
@@ -89,8 +98,7 @@ def record_answers(
     stamp = {"submitted_at": time.time(), "guidelines": guidelines}
     if assignment.answers is not None:
         if answers != assignment.answers:
-            if study.has_ended:
-                raise InputError(_("The study is closed, so answers can no longer be changed."))
+            check_correctable(study)
             replaced = {name: getattr(assignment, name) for name in ("answers", *stamp)}
             sql.insert(Revision(assignment_id=assignment.pk, **replaced))
             sql.update(assignment, answers=answers, **stamp)

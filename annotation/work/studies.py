@@ -121,7 +121,7 @@ def _asked(definition: Definition) -> Any:
 
 
 def has_answers(study: Study) -> bool:
-    return study.member_set.filter(answered__gt=0).exists() or study.pendinganswers_set.exists()
+    return study.is_answered() or study.pendinganswers_set.exists()
 
 
 def choose_methods(study: Study, methods: Mapping[str, str]) -> Study:

@@ -34,7 +34,7 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
     if not member.can_lead:
         return redirect("review" if member.can_review else "annotate", study.slug)
     progress = study_progress(study)
-    context = {"progress": progress, "view": "overview", "has_answers": _has_answers(study)}
+    context = {"progress": progress, "view": "overview", "has_answers": study.is_answered()}
     context["paused"] = study.member_set.filter(standing=Member.Standing.FAILED_CHECKS, excluded=False).count()
     if context["has_answers"]:
         context |= _report_context(request, study, "overview", jobs.refresh_report(study))
@@ -44,7 +44,7 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page("lead")
 def report_view(request: HttpRequest, member: Member, view: str) -> HttpResponse:
     study = member.study
-    context = {"view": view, "has_answers": _has_answers(study)} | (steering_context(study) if view == "trends" else {})
+    context = {"view": view, "has_answers": study.is_answered()} | (steering_context(study) if view == "trends" else {})
     context["paused"] = study.member_set.filter(standing=Member.Standing.FAILED_CHECKS, excluded=False).count()
     if context["has_answers"]:
         context |= _report_context(request, study, view, jobs.refresh_report(study))
@@ -66,10 +66,6 @@ def report_section(request: HttpRequest, member: Member) -> HttpResponse:
 @study_page("lead")
 def chart(request: HttpRequest, member: Member, question: str, kind: str) -> HttpResponse:
     return picture(saved.chart(member.study, question, kind))
-
-
-def _has_answers(study: Study) -> bool:
-    return study.member_set.filter(answered__gt=0).exists()
 
 
 def _report_context(request: HttpRequest, study: Study, view: str, job: Job | None) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """A crowd's or the volunteers' link. Opening it changes nothing; its button does."""
 
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.errors import InputError
 from annotation.models import Entrance, Member, User
+from annotation.views.access import sign_in
 from annotation.work.recruiting import arriving
 
 
@@ -34,7 +34,7 @@ def enter(request: HttpRequest, secret: str) -> HttpResponse:
                 else arriving.admit_volunteer(entrance, request.POST.get("nickname", ""), user)
             )
             if joined != user:
-                login(request, joined, backend="django.contrib.auth.backends.ModelBackend")
+                sign_in(request, joined)
             return redirect("annotate", study.slug)
     except InputError as error:
         context["problem"] = str(error)

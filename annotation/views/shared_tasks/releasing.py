@@ -93,7 +93,7 @@ def releases(request: HttpRequest, member: Member) -> HttpResponse:
             return redirect("releasing", study.slug, jobs.start_release(study, form.choices()).pk)
         except InputError as error:
             form.add_error(None, str(error))
-    has_answers = study.member_set.filter(answered__gt=0).exists()
+    has_answers = study.is_answered()
     job = jobs.refresh_report(study) if has_answers and request.method == "GET" and "fresh" not in request.GET else None
     last = SavedReport.objects.filter(study=study).first()
     names = [target.name for target in offered_targets(study)]

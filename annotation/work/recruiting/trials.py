@@ -1,15 +1,11 @@
 """Giving out and marking practice, test and check items. Every function here needs the study's lock."""
 
 import hashlib
-import random
 from typing import Any
 
-from django.utils.translation import gettext as _
-
-from annotation.errors import InputError
 from annotation.models import Assignment, KnownItem, Member, Study, Trial, sql
 from annotation.questions import known
-from annotation.work import blinding
+from annotation.work import blinding, seats
 from annotation.work.recruiting.way_in import stop
 
 PRACTICE, TEST, CHECK = KnownItem.Purpose.values
@@ -93,7 +89,7 @@ def _begin(study: Study, member: Member, purpose: str, attempt: int) -> Trial | 
     unseen = study.knownitem_set.filter(purpose=purpose, retired=False).exclude(pk__in=seen)
     if not (item := unseen.order_by("pk" if purpose == PRACTICE else "?").first()):
         return None
-    order = random.sample(list(item.outputs), len(item.outputs)) if item.outputs else None
+    order = seats.shuffled(item.outputs)
     return member.trial_set.create(
         pk=sql.draw_id(Assignment), item=item, purpose=purpose, attempt=attempt, status=Assignment.HELD, order=order
     )
@@ -107,8 +103,8 @@ def submit(
     answers = blinding.unblind(definition, trial, item, given)
     is_newer = revision is None or revision > trial.revision or trial.answers is None
     if trial.status == Assignment.HELD or (trial.purpose == CHECK and is_newer):
-        if study.has_ended and trial.answers not in (None, answers):
-            raise InputError(_("The study is closed, so answers can no longer be changed."))
+        if trial.answers not in (None, answers):
+            seats.check_correctable(study)
         sql.update(
             trial,
             seconds=seconds if trial.answers is None else trial.seconds,

@@ -82,7 +82,7 @@ class Choices:
     def _with_gold(self, study: Study) -> list[Target]:
         """Where all gold is truth, a question without any is left out, and not the items that it is asked for."""
         offered, source, known = offered_targets(study), self.source_in(study), {*truth_fields(study), *self.truth}
-        if source == "answers" or (source == "truth-first" and _has_answers(study)):
+        if source == "answers" or (source == "truth-first" and study.is_answered()):
             return offered
         return [target for target in offered if target.name in known] or offered
 
@@ -132,9 +132,5 @@ def truth_fields(study: Study) -> dict[str, str]:
 
 
 def usual_source(study: Study) -> str:
-    prefers_truth = study.definition.truth_is_gold or not _has_answers(study)
+    prefers_truth = study.definition.truth_is_gold or not study.is_answered()
     return "truth-first" if prefers_truth and truth_fields(study) else "answers"
-
-
-def _has_answers(study: Study) -> bool:
-    return study.member_set.filter(answered__gt=0).exists()

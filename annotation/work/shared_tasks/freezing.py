@@ -88,7 +88,7 @@ def _description(gathering: Gathering, spool: sqlite3.Connection) -> dict[str, A
     table = corpus_table(
         ((side, orjson.loads(line)) for side, line in spool.execute("SELECT split, line FROM example")), targets
     )
-    report = study_report(study) if study.member_set.filter(answered__gt=0).exists() else None
+    report = study_report(study) if study.is_answered() else None
     agreement = [
         {"question": target.name, **{name: measure[name] for name in ("label", "value", "ci95")}}
         for target in (targets if report else ())
